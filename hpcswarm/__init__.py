@@ -1,0 +1,56 @@
+"""Swarm research, from a laptop to a SLURM cluster, with the same numbers on both."""
+
+from typing import TYPE_CHECKING
+
+from hpcswarm import lazy
+from hpcswarm.errors import InputError, Stopped
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from hpcswarm import flock
+    from hpcswarm.engine.estimates import estimate
+    from hpcswarm.engine.export import export_csv
+    from hpcswarm.engine.result import Run
+    from hpcswarm.engine.runs import run
+    from hpcswarm.engine.status import info
+    from hpcswarm.engine.sweeps.driver import sweep
+    from hpcswarm.engine.sweeps.storage import Sweep
+    from hpcswarm.flock import Flock
+    from hpcswarm.reopen import load, resume
+    from hpcswarm.view.plots import plot
+else:
+    __getattr__ = lazy.exports(
+        __name__,
+        {
+            "flock": "",
+            "estimate": "engine.estimates",
+            "export_csv": "engine.export",
+            "Run": "engine.result",
+            "run": "engine.runs",
+            "info": "engine.status",
+            "sweep": "engine.sweeps.driver",
+            "Sweep": "engine.sweeps.storage",
+            "Flock": "flock",
+            "load": "reopen",
+            "resume": "reopen",
+            "plot": "view.plots",
+        },
+    )
+
+__all__ = [
+    "Flock",
+    "InputError",
+    "Run",
+    "Stopped",
+    "Sweep",
+    "estimate",
+    "export_csv",
+    "flock",
+    "info",
+    "load",
+    "plot",
+    "resume",
+    "run",
+    "sweep",
+]

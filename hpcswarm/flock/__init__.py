@@ -1,0 +1,13 @@
+"""Flocks by future state maximisation (Charlesworth 2019, chapter 4)."""
+
+from typing import TYPE_CHECKING
+
+from hpcswarm import lazy
+from hpcswarm.flock.parameters import MOVES, Flock, Rules
+
+if TYPE_CHECKING:
+    from hpcswarm.flock.decisions import scores
+else:
+    __getattr__ = lazy.exports(__name__, {"scores": "decisions"})
+
+__all__ = ["MOVES", "Flock", "Rules", "scores"]

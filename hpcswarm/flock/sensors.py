@@ -1,0 +1,159 @@
+"""The sensor pattern at each surviving pose, exactly as the reference gives it."""
+
+import math
+
+import numpy as np
+
+from hpcswarm.flock.reference import sensor_pattern
+from hpcswarm.numerics.arcs import MARGIN, covered_arcs
+from hpcswarm.numerics.arrays import Complexes, Integers
+from hpcswarm.numerics.compiler import borrowing, compiled, inlined
+from hpcswarm.numerics.elementary import direction
+from hpcswarm.numerics.lanes import (
+    WIDTH,
+    Lanes,
+    all_lanes,
+    any_lane,
+    fill,
+    load,
+    maximum,
+    minimum,
+    store,
+    where,
+)
+from hpcswarm.numerics.views import (
+    TURN_BITS,
+    UNKNOWN,
+    Discs,
+    Eyes,
+    Views,
+    look,
+    make_views,
+    offsets_from,
+)
+
+_WORD = 32
+
+
+@compiled
+def read_sensors(
+    eyes: Eyes, others: Discs, tangent: bool, sensors: int, threshold: float
+) -> Integers:
+    """The patterns as bits, shape (tiles, words, WIDTH)."""
+    # Angles are scaled so that a sensor spans 2**shift.
+    shift = TURN_BITS
+    while sensors << shift > 1 << TURN_BITS:
+        shift -= 1
+    views = make_views(others.number, sensors << shift, tangent)
+    patterns = np.empty((len(eyes.sizes), (sensors + _WORD - 1) // _WORD, WIDTH), np.int32)
+    doubts = np.empty((len(eyes.sizes), 2, WIDTH), np.int32)
+    level = int((threshold + MARGIN) * (1 << shift))
+    _estimate(views, eyes, others, shift, level, patterns, doubts)
+
+    for tile in range(len(eyes.sizes)):
+        for lane in range(eyes.sizes[tile]):
+            first, last = doubts[tile, 0, lane], min(doubts[tile, 1, lane], sensors - 1)
+            if first <= last:
+                offsets, heading = offsets_from(eyes, tile, lane, others), eyes.headings[tile, lane]
+                offsets = _in_wedge(offsets, heading, first / sensors, (last + 1) / sensors)
+                on = sensor_pattern(covered_arcs(offsets, heading, tangent), sensors, threshold)
+                for sensor in range(first, last + 1):
+                    word, bit = divmod(sensor, _WORD)
+                    cleared = patterns[tile, word, lane] & ~(1 << bit)
+                    patterns[tile, word, lane] = cleared | int(on[sensor]) << bit
+    return patterns
+
+
+@borrowing
+def _estimate(
+    views: Views,
+    eyes: Eyes,
+    others: Discs,
+    shift: int,
+    level: int,
+    patterns: Integers,
+    doubts: Integers,
+) -> None:
+    """Write the patterns that float32 gives, and the range of sensors that it leaves in doubt."""
+    for tile in range(len(eyes.sizes)):
+        rows = look(views, eyes, tile, others, np.int64(0), np.bool_(True))
+        _find_runs(views, rows, shift, level, doubts[tile])
+        _pack_runs(views, rows, patterns[tile])
+
+
+@inlined
+def _find_runs(views: Views, rows: int, shift: int, level: int, doubts: Integers) -> None:
+    """Replace each arc by the run of sensors that it switches on, end excluded.
+
+    The arcs contain the true ones, so a sensor that is off here is off. One that is on is in
+    doubt if the widening of its arcs could account for that.
+    """
+    starts, ends, errors = views.starts, views.ends, load(views.errors, 0)
+    zero, span = fill(np.int32(0)), 1 << shift
+    per_arc = 4 * errors + 1
+    hopeless = (errors == UNKNOWN) | (level + 2 * per_arc >= span)
+    store(doubts, 0, where(hopeless, zero, views.turn))
+    store(doubts, 1, where(hopeless, views.turn, zero - 1))
+    # The sensor in which the last arc ended, by how much its cover exceeds the level, and how
+    # much of that the widening might explain. One arc's worth is for the sensor's borders.
+    sensor, excess, slack, end = zero - 1, zero, zero, zero
+    for row in range(rows):
+        start, end = maximum(load(starts, row), end), load(ends, row)
+        first, last = start >> shift, end >> shift
+        continues, stays = first == sensor, last == first
+        # A doubt is negative exactly where 0 <= excess < slack in a sensor that is finished.
+        earlier_doubt = where(continues, 0, ~excess & excess - slack)
+        excess = where(continues, excess, ~level) + minimum(end, (start | span - 1) + 1) - start
+        slack = where(continues, slack, per_arc) + per_arc
+        store(starts, row, first - (excess >> 31))
+        doubt = where(stays, 0, ~excess & excess - slack)
+        if any_lane(earlier_doubt | doubt < 0):
+            _note_doubts(doubts, earlier_doubt, sensor)
+            _note_doubts(doubts, doubt, first)
+        excess = where(stays, excess, (end & span - 1) + ~level)
+        slack = where(stays, slack, 2 * per_arc)
+        store(ends, row, last + 1 + (excess >> 31))
+        sensor = last
+    _note_doubts(doubts, ~excess & excess - slack, sensor)
+
+
+@inlined
+def _note_doubts(doubts: Integers, doubt: Lanes, sensor: Lanes) -> None:
+    first, last = load(doubts, 0), load(doubts, 1)
+    store(doubts, 0, where(doubt < 0, minimum(first, sensor), first))
+    store(doubts, 1, where(doubt < 0, maximum(last, sensor), last))
+
+
+@inlined
+def _bits_from(place: Lanes) -> Lanes:
+    """A word with ones from that bit up."""
+    return -1 << maximum(place, 0)
+
+
+@inlined
+def _pack_runs(views: Views, rows: int, words: Integers) -> None:
+    first_row = 0
+    for word in range(len(words)):
+        bits, row = fill(np.int32(0)), first_row
+        while row < rows:
+            low, high = load(views.starts, row) - word * _WORD, load(views.ends, row) - word * _WORD
+            bits |= _bits_from(low) & ~_bits_from(high)
+            row += 1
+            if all_lanes(high < _WORD):
+                first_row = row
+            elif all_lanes(low > _WORD):
+                break
+        store(words, word, bits)
+
+
+@compiled
+def _in_wedge(offsets: Complexes, heading: float, first: float, last: float) -> Complexes:
+    """Drop discs that cannot reach between two angles, given in turns from the heading."""
+    if last - first > 0.5:
+        return offsets
+    right, left = direction(-heading - first * math.tau), direction(-heading - last * math.tau)
+    kept = 0
+    for offset in offsets:
+        offsets[kept] = offset
+        kept += ((offset * right).imag > -1.01) & ((offset * left).imag < 1.01)
+    return offsets[:kept]

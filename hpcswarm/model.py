@@ -1,0 +1,68 @@
+"""What a model gives the engine. Importing this loads neither numpy nor numba."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeAlias
+
+from hpcswarm.parameters import Parameters
+
+if TYPE_CHECKING:
+    from hpcswarm.numerics.arrays import Array
+
+State: TypeAlias = dict[str, "Array"]
+"""Everything that the next step depends on, as named arrays of fixed shapes.
+
+`position` has the shape (agents, 2 or 3). A model whose population changes pads the agent axis,
+and keeps flags in `present`.
+"""
+
+
+class Spread(Protocol):
+    """Evaluate `work(indices, *arguments)` for the indices below `count`, on all ranks."""
+
+    def __call__(self, work: Callable[..., Array], count: int, /, *arguments: Any) -> Array: ...
+
+
+class Model(Parameters, abc.ABC):
+    """A swarm's parameters and rules of motion. The methods keep no memory of their own."""
+
+    name: ClassVar[str]
+    recorded: ClassVar[tuple[str, ...]]
+    """The arrays of the state that a trajectory holds. Their first axis runs over agents."""
+    measures: ClassVar[tuple[str, ...]]
+    start_columns: ClassVar[tuple[str, ...]] = ("x", "y", "heading")
+    """The columns of a table that starts a run, in the order assumed if it has no header."""
+
+    @abc.abstractmethod
+    def first_state(self, seed: int, start: State | None) -> State:
+        """The state at step 0: drawn at random, or made from a user's `start`."""
+
+    @abc.abstractmethod
+    def step(self, state: State, step: int, seed: int, spread: Spread) -> State:
+        """The state at `step` from the one before it, which is left unchanged."""
+
+    @abc.abstractmethod
+    def measure(self, state: State) -> tuple[float, ...]:
+        """One value for each of `measures`."""
+
+    @abc.abstractmethod
+    def work(self) -> float:
+        """A number in proportion to the time that a step takes."""
+
+    @abc.abstractmethod
+    def memory(self) -> float:
+        """An upper estimate of the bytes that one thread needs for a step."""
+
+    @abc.abstractmethod
+    def link_distance(self) -> float:
+        """Agents within this distance of each other belong to one group."""
+
+    def starting_from(self, start: State) -> Self:
+        """These parameters, completed by what the start implies."""
+        return self
+
+    def periodic_box(self) -> tuple[float, ...] | None:
+        """The side along each axis, or None in open space."""
+        return None

@@ -1,0 +1,152 @@
+"""numba's options and cache, the same for every kernel.
+
+`fastmath` stays off everywhere: it would make results depend on the processor.
+"""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import os
+import pickle
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import filelock
+import llvmlite.binding
+import numba
+import platformdirs
+from numba.core import caching, codegen, compiler_lock, config
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_settings: Any = config
+_njit: Any = functools.partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
+_PACKAGE = Path(__file__).parents[1]
+# No kernel lives in these folders or calls into them.
+_NEVER_COMPILED = {"cli", "engine", "parallel", "view"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+    dispatcher = _njit(function, nogil=True)
+    dispatcher._cache = cache = _KernelCache(function)
+    load_or_compile = dispatcher.compile
+
+    def compile_in_turn(signature: Any) -> Any:
+        with compiler_lock.global_compiler_lock, cache.turn:
+            return load_or_compile(signature)
+
+    dispatcher.compile = compile_in_turn
+    return cast(Function, dispatcher)
+
+
+def compiled(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, _njit(function, no_cpython_wrapper=True))
+
+
+def borrowing(function: Function) -> Function:
+    """Like `compiled`, without reference counts: it must neither make nor return an array."""
+    return cast(Function, _njit(function, no_cpython_wrapper=True, _nrt=False))
+
+
+def inlined(function: Function) -> Function:
+    """Like `borrowing`, and copied into each caller, so that lanes stay in registers."""
+    return cast(Function, _njit(function, no_cpython_wrapper=True, _nrt=False, forceinline=True))
+
+
+def processor() -> str:
+    """The kind of CPU that kernels are compiled for."""
+    return str(_settings.CPU_NAME or llvmlite.binding.get_host_cpu_name())
+
+
+def vector_bits() -> int:
+    """The width of the vector registers that kernels use."""
+    features = _settings.CPU_FEATURES
+    if features is None:
+        features = codegen.get_host_cpu_features()
+    return 512 if "+avx512f" in features else 256 if "+avx2" in features else 128
+
+
+@functools.cache
+def cache_folder() -> Path:
+    """Where compiled kernels are kept: one folder per CPU and version of the sources.
+
+    numba notices only edits to a kernel's own file, and not to the functions that it calls.
+    """
+    digest = hashlib.sha256(f"{numba.__version__} {_settings.CPU_FEATURES}".encode())
+    for source in sorted(_PACKAGE.rglob("*.py")):
+        if source.relative_to(_PACKAGE).parts[0] not in _NEVER_COMPILED:
+            digest.update(source.read_bytes())
+    name = f"{processor()}-{digest.hexdigest()[:16]}"
+    folder = Path(_settings.CACHE_DIR or platformdirs.user_cache_dir("hpcswarm"), name)
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    # Compute nodes may mount the home folder read-only.
+    return folder if os.access(folder, os.W_OK) else _node_folder() / name
+
+
+def cache_is_temporary() -> bool:
+    """Whether the usual cache folder could not be written to."""
+    return cache_folder().parent == _node_folder()
+
+
+@functools.cache
+def _node_folder() -> Path:
+    """A folder on this node that nobody else can write to, since it may hold code."""
+    folder = Path(tempfile.gettempdir(), f"hpcswarm-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if status.st_uid == os.getuid() and not status.st_mode & 0o077:
+        return folder
+    return Path(tempfile.mkdtemp(prefix="hpcswarm-"))
+
+
+@functools.cache
+def _node_lock() -> filelock.BaseFileLock:
+    return filelock.FileLock(_node_folder() / f"{cache_folder().name}.lock")
+
+
+class _KernelCache(caching.FunctionCache):
+    """numba's cache, moved to `cache_folder`. After a miss, one process per node compiles."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.turn = contextlib.ExitStack()
+        folder, users_own = cache_folder(), _settings.CACHE_DIR
+        _settings.CACHE_DIR = str(folder)
+        try:
+            super().__init__(function)
+        finally:
+            _settings.CACHE_DIR = users_own
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        loaded = self._load_if_whole(sig, target_context)
+        if loaded is None:
+            self.turn.enter_context(_node_lock())
+            loaded = self._load_if_whole(sig, target_context)
+        if loaded is None:
+            _announce_compilation()
+        return loaded
+
+    def _load_if_whole(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except (pickle.UnpicklingError, EOFError):
+            self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        # A full disk or quota costs another compilation next time, and must not end the run.
+        with contextlib.suppress(OSError):
+            super().save_overload(sig, data)
+
+
+@functools.cache
+def _announce_compilation() -> None:
+    logging.getLogger("hpcswarm").warning(
+        "Compiling kernels for this CPU (%s). This happens once and takes up to half a minute.",
+        processor(),
+    )

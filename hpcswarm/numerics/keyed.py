@@ -1,0 +1,60 @@
+"""Random numbers keyed by (seed, purpose, step, index), and never by rank or call order."""
+
+import enum
+import math
+
+import numpy as np
+
+from hpcswarm.numerics.arrays import Floats
+from hpcswarm.numerics.compiler import compiled, kernel
+from hpcswarm.numerics.elementary import direction, log
+
+
+class Purpose(enum.IntEnum):
+    """What a number is drawn for. The values decide every seeded result, so they never change."""
+
+    START_POSITION = 1
+    START_HEADING = 2
+    TIE = 3
+    HEADING_NOISE = 4
+
+
+@compiled
+def _absorb(state: np.uint64, word: int) -> np.uint64:
+    """Output number `word` of the SplitMix64 generator that `state` seeds."""
+    mixed = state + np.uint64(word + 1) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return mixed ^ (mixed >> np.uint64(31))
+
+
+@compiled
+def uniform(seed: int, purpose: int, step: int, index: int) -> float:
+    """A number in [0, 1)."""
+    stream = _absorb(_absorb(_absorb(np.uint64(0), seed), purpose), step)
+    return float(_absorb(stream, index) >> np.uint64(11)) / 2.0**53
+
+
+@compiled
+def normal(seed: int, purpose: int, step: int, index: int) -> float:
+    """A standard normal number, by the Box-Muller transform."""
+    length = math.sqrt(-2 * log(1 - uniform(seed, purpose, step, 2 * index)))
+    return length * direction(math.tau * uniform(seed, purpose, step, 2 * index + 1)).real
+
+
+@kernel
+def uniforms(seed: int, purpose: int, step: int, count: int) -> Floats:
+    """`uniform` for the indices below `count`."""
+    result = np.empty(count)
+    for index in range(count):
+        result[index] = uniform(seed, purpose, step, index)
+    return result
+
+
+@kernel
+def normals(seed: int, purpose: int, step: int, count: int) -> Floats:
+    """`normal` for the indices below `count`."""
+    result = np.empty(count)
+    for index in range(count):
+        result[index] = normal(seed, purpose, step, index)
+    return result

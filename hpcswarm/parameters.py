@@ -1,0 +1,49 @@
+"""One definition of parameters, from which come arguments, flags, TOML keys and sweep axes."""
+
+import contextlib
+import numbers
+import typing
+from typing import Any, Self
+
+import pydantic
+
+from hpcswarm.errors import InputError, unknown
+
+
+class Parameters(pydantic.BaseModel):
+    """Frozen and validated. A subclass declares each parameter as one described field."""
+
+    model_config = pydantic.ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
+    )
+
+    def __init__(self, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except pydantic.ValidationError as error:
+            problem = error.errors()[0]
+            if not problem["loc"]:
+                raise InputError(str(problem["ctx"]["error"])) from None
+            name = str(problem["loc"][0])
+            if problem["type"] == "extra_forbidden":
+                raise unknown("parameter", name, type(self).model_fields) from None
+            demand = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
+            raise InputError(f"{name} = {values.get(name)}: {demand}") from None
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some parameters changed."""
+        return type(self)(**{**self.model_dump(exclude_unset=True), **changes})
+
+    @pydantic.field_validator("*", mode="before")
+    @classmethod
+    def _as_people_write_it(cls, value: Any, field: pydantic.ValidationInfo) -> Any:
+        annotation = cls.model_fields[field.field_name or ""].annotation
+        kinds = typing.get_args(annotation) or (annotation,)
+        if isinstance(value, bool) and bool not in kinds:
+            raise ValueError("must not be true or false")
+        if isinstance(value, str) and value.lower() in kinds:
+            return value.lower()
+        if isinstance(value, str) and int in kinds and "e" in value.lower():
+            with contextlib.suppress(ValueError):
+                return float(value)
+        return int(value) if isinstance(value, numbers.Integral) and bool not in kinds else value
