@@ -1,0 +1,5 @@
+"""`python -m hpcswarm` is the same program as `hpcswarm`."""
+
+from hpcswarm.cli.main import main
+
+main()

@@ -1,0 +1,101 @@
+"""The commands that take a run's or a sweep's file."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import hpcswarm
+from hpcswarm.cli import options, report
+from hpcswarm.cli.options import flags_of
+from hpcswarm.engine.settings import Pace, Schedule
+from hpcswarm.errors import InputError
+
+_FILE = click.Argument(["file"])
+
+
+@click.command(
+    params=[
+        _FILE,
+        click.Option(["--steps"], metavar="TOTAL", help="A new total for a run."),
+        *flags_of(Pace),
+        *(options.RANKS_PER_CELL, options.OBSERVE, options.PICTURE),
+        options.switch("--overwrite", "Replace the picture."),
+        *(options.THREADS, options.CONFIG, options.JSON, options.QUIET),
+    ]
+)
+def resume(
+    file: str, picture: str | None, overwrite: bool, as_json: bool, quiet: bool, **given: Any
+) -> int:
+    """Continue a run or sweep, or extend a finished run."""
+    from hpcswarm.engine.output import Output
+
+    is_run = Output(file).existing().kind == "run"
+    if picture and not is_run:
+        raise InputError(f"--picture draws runs, and {file} is a sweep")
+    target = report.check_picture(picture, {"out": file, "overwrite": overwrite})
+    arguments = {name: value for name, value in given.items() if value is not None}
+    if "steps" in arguments:
+        arguments["steps"] = Schedule(steps=arguments["steps"]).steps
+    with report.progress("step" if is_run else "cell", quiet) as progress:
+        team = click.get_current_context().obj
+        result = hpcswarm.resume(file, **arguments, comm=team, progress=progress)
+    return report.finished(result, target, as_json)
+
+
+@click.command(params=[_FILE, options.JSON])
+def info(file: str, as_json: bool) -> None:
+    """Show a file's parameters and progress, also while it is being written."""
+    facts = hpcswarm.info(file)
+    if as_json:
+        report.print_json(facts)
+        return
+    unit = "steps" if facts["kind"] == "run" else "cells"
+    failed = f", {facts['failed']} failed" if facts.get("failed") else ""
+    click.echo(
+        f"{facts['file']}: {facts['kind']} of {facts['model']}, {facts['status']}, "
+        f"{facts['done']} of {facts['total']} {unit} saved{failed}"
+    )
+    sweep = facts["sweep"] or {}
+    varied = {f"vary {name}": values for name, values in sweep.pop("vary", {}).items()}
+    schedule = facts["schedule"] if facts["parameters"] else {"seed": facts["schedule"]["seed"]}
+    for name, value in (varied | sweep | facts["parameters"] | schedule).items():
+        if isinstance(value, list) and len(value) > 8:
+            value = [*value[:3], "...", value[-1]]
+        if value not in (None, []):
+            click.echo(
+                f"  {name:<16} {', '.join(map(str, value)) if isinstance(value, list) else value}"
+            )
+    for job in facts["jobs"]:
+        click.echo(
+            f"job {job['job_id'] or '-'} at {job['started']}: {job['ranks']} ranks x "
+            f"{job['threads']} threads, hpcswarm {job['versions']['hpcswarm']}"
+        )
+
+
+def _out(suffix: str) -> click.Option:
+    return click.Option(["--out"], metavar="FILE", help=f"By default, the name ends in {suffix}.")
+
+
+def _other_than(file: str, out: str | None, suffix: str) -> Path:
+    target = Path(out) if out else Path(file).with_suffix(suffix)
+    if target.resolve() == Path(file).resolve():
+        raise InputError(f"--out {target}: give it another name than the file that it comes from")
+    return target
+
+
+@click.command(params=[_FILE, _out(".png"), options.OVERWRITE])
+def plot(file: str, out: str | None, overwrite: bool) -> None:
+    """Draw a run: its final state, and its measures over time."""
+    if not isinstance(run := hpcswarm.load(file), hpcswarm.Run):
+        raise InputError(f"{file} is a sweep: open it with xarray, or export it")
+    hpcswarm.plot(run, target := _other_than(file, out, ".png"), overwrite=overwrite)
+    click.echo(f"wrote {target}")
+
+
+@click.command(params=[_FILE, _out(".csv"), options.OVERWRITE])
+def export(file: str, out: str | None, overwrite: bool) -> None:
+    """Write a sweep's cells, or a run's measures, as CSV."""
+    result, target = hpcswarm.load(file), _other_than(file, out, ".csv")
+    hpcswarm.export_csv(result, target, overwrite=overwrite)
+    click.echo(f"wrote {target}")

@@ -1,0 +1,91 @@
+"""The entry point. Rank 0 runs the command, and any other ranks serve it."""
+
+import contextlib
+import logging
+import os
+import sys
+import time
+import traceback
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+from hpcswarm import __version__
+from hpcswarm.cli import cluster, files, models
+from hpcswarm.errors import STOPPED_STATUS, InputError, Stopped
+from hpcswarm.parallel import launch
+from hpcswarm.registry import MODELS
+
+if TYPE_CHECKING:
+    from hpcswarm.parallel.team import Team
+
+_FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
+
+
+def program() -> click.Group:
+    """All commands."""
+    group = click.Group(
+        "hpcswarm",
+        commands=[
+            *map(models.run_command, MODELS),
+            models.sweep_group(),
+            *(files.resume, files.info, files.plot, files.export, cluster.job, cluster.doctor),
+        ],
+        help="Swarm research, from a laptop to a SLURM cluster, with the same numbers on both.",
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    return click.version_option(__version__, message="hpcswarm %(version)s")(group)
+
+
+def main() -> NoReturn:
+    """Run the command in `sys.argv` and exit."""
+    # Our own threads use the cores. Idle BLAS threads would spin on them at start-up.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(format="%(message)s")
+    try:
+        comm = launch.world()
+    except InputError as error:
+        if (launch.launcher() or ("", 1, 0))[2]:
+            # The launcher ends all processes when one exits, so let the first one speak.
+            time.sleep(3)
+        else:
+            _complain(str(error))
+        sys.exit(_BAD_INPUT)
+    if comm is None:
+        sys.exit(execute(sys.argv[1:]))
+
+    from hpcswarm.parallel.team import Team
+
+    with contextlib.closing(Team(comm)) as team:
+        sys.exit(team.lead(lambda: execute(sys.argv[1:], team)))
+
+
+def execute(arguments: list[str], team: "Team | None" = None) -> int:
+    """Run a command. Returns the exit status, having told the user of any failure."""
+    group = program()
+    try:
+        with group.make_context("hpcswarm", arguments or ["--help"], obj=team) as context:
+            return int(group.invoke(context) or 0)
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except Stopped:
+        return STOPPED_STATUS
+    except click.ClickException as error:
+        _complain(error.format_message())
+        return _BAD_INPUT
+    except InputError as error:
+        _complain(str(error))
+        return _BAD_INPUT
+    except OSError as error:
+        _complain(f"{error}. Any checkpoints are intact: mend that, then resume.")
+    except KeyboardInterrupt:
+        # Threads may still be computing, and an ordinary exit would wait for them.
+        _complain("interrupted")
+        os._exit(_INTERRUPTED)
+    except Exception:
+        traceback.print_exc()
+    return _FAILED
+
+
+def _complain(message: str) -> None:
+    click.echo(f"hpcswarm: {' '.join(message.splitlines())}", err=True)

@@ -1,0 +1,153 @@
+"""The commands that every model has: one to run it, and one to sweep it."""
+
+import functools
+from typing import Any
+
+import click
+
+import hpcswarm
+from hpcswarm.cli import options, report
+from hpcswarm.cli.options import flags_of, switch, take
+from hpcswarm.engine.settings import Pace, Schedule
+from hpcswarm.errors import InputError
+from hpcswarm.model import Model
+from hpcswarm.registry import MODELS, model_class
+
+
+def run_command(name: str) -> click.Command:
+    """`hpcswarm MODEL`."""
+    model = model_class(name)
+    flags = [*_flags(model, f"{name}.h5"), options.PICTURE]
+    return click.Command(
+        name, params=flags, help=model.__doc__, callback=functools.partial(_run, model)
+    )
+
+
+def sweep_group() -> click.Group:
+    """`hpcswarm sweep MODEL`."""
+    grid_flags = [
+        click.Option(
+            ["--vary"],
+            multiple=True,
+            metavar="NAME=VALUES",
+            help="An axis, such as horizon=4,5,6 or box=100:200:50, which includes 200.",
+        ),
+        click.Option(
+            ["--zip", "zipped"],
+            multiple=True,
+            metavar="NAME,NAME",
+            help="Varied parameters whose values go together. All others are crossed.",
+        ),
+        click.Option(["--repeats"], default=1, metavar="N", help="Seeds per point.  [default: 1]"),
+        switch("--paired", "Give every point the same seeds."),
+        switch("--keep", "Keep each cell's trajectory, in the folder OUT.cells."),
+        options.OBSERVE,
+        options.RANKS_PER_CELL,
+    ]
+    commands = [
+        click.Command(
+            name,
+            params=[*grid_flags, *_flags(model_class(name), "sweep.h5")],
+            help=f"Run the {name} model in every cell of a grid.",
+            callback=functools.partial(_sweep, model_class(name)),
+        )
+        for name in MODELS
+    ]
+    text = "Run a model over a grid of parameters."
+    return click.Group("sweep", commands, help=text, no_args_is_help=False)
+
+
+def _flags(model: type[Model], default_out: str) -> list[click.Parameter]:
+    columns = ", ".join(model.start_columns)
+    return [
+        *flags_of(model),
+        *flags_of(Schedule),
+        click.Option(["--start"], metavar="FILE", help=f"A table of {columns}, or an earlier run."),
+        click.Option(
+            ["--start-frame"],
+            type=int,
+            metavar="N",
+            help="The earlier run's frame; by default its final state.",
+        ),
+        click.Option(
+            ["--out"],
+            metavar="FILE",
+            help=f"The file to write; by default {default_out}, numbered if that is taken.",
+        ),
+        options.OVERWRITE,
+        switch("--resume", "Go on with --out if it has been begun, or else begin it."),
+        *flags_of(Pace),
+        switch("--dry-run", "Only estimate the time, memory and disk."),
+        *(options.THREADS, options.CONFIG, options.JSON, options.QUIET),
+    ]
+
+
+def _run(kind: type[Model], picture: str | None, as_json: bool, quiet: bool, **given: Any) -> int:
+    model, arguments = kind(**take(given, kind)), _arguments(given, kind.name)
+    target = report.check_picture(picture, arguments)
+    if given["dry_run"]:
+        return _dry_run(model, None, arguments, as_json)
+    with report.progress("step", quiet) as progress:
+        run = hpcswarm.run(model, **arguments, progress=progress)
+    return report.finished(run, target, as_json)
+
+
+def _sweep(
+    kind: type[Model], vary: tuple[str, ...], as_json: bool, quiet: bool, **given: Any
+) -> int:
+    fixed, axes = take(given, kind), parse_axes(vary)
+    model, arguments = first_point(kind, fixed, axes), _arguments(given, "sweep")
+    arguments["zipped"] = [[_key(name) for name in names.split(",")] for names in given["zipped"]]
+    if given["dry_run"]:
+        return _dry_run(model, axes, arguments, as_json)
+    with report.progress("cell", quiet) as progress:
+        sweep = hpcswarm.sweep(model, axes, **arguments, progress=progress)
+    return report.finished(sweep, None, as_json)
+
+
+def parse_axes(vary: tuple[str, ...]) -> dict[str, str]:
+    """Each varied parameter's values, as text."""
+    axes: dict[str, str] = {}
+    for text in vary:
+        name, equals, values = text.partition("=")
+        if not equals or _key(name) in axes:
+            raise InputError(f"--vary {text}: give each parameter once, as in horizon=4,5,6")
+        axes[_key(name)] = values
+    return axes
+
+
+def _key(name: str) -> str:
+    return name.strip().lower().replace("-", "_")
+
+
+def first_point(kind: type[Model], fixed: dict[str, Any], axes: dict[str, str]) -> Model:
+    """The fixed parameters may be valid only together with the varied ones."""
+    from hpcswarm.engine.sweeps.grid import checked_values
+
+    firsts = {name: checked_values(name, text)[0] for name, text in axes.items()}
+    return kind(**fixed | firsts)
+
+
+def _arguments(given: dict[str, Any], stem: str) -> dict[str, Any]:
+    """The options as the library's arguments."""
+    from hpcswarm.engine.output import free_name
+
+    arguments = {n: value for n, value in given.items() if value is not None and n != "dry_run"}
+    if "out" not in arguments:
+        reuses = given["resume"] or given["overwrite"]
+        arguments["out"] = f"{stem}.h5" if reuses else free_name(stem)
+    return arguments | {"comm": click.get_current_context().obj}
+
+
+def _dry_run(
+    model: Model, axes: dict[str, str] | None, arguments: dict[str, Any], as_json: bool
+) -> int:
+    from hpcswarm.engine.files import output_path
+
+    output_path(arguments["out"], arguments["overwrite"] or arguments["resume"])
+    Schedule(**take(arguments.copy(), Schedule))
+    Pace(**take(arguments, Pace))
+    for name in ("seed", "settle", "out", "overwrite", "resume", "paired", "observe"):
+        arguments.pop(name, None)
+    report.estimated(hpcswarm.estimate(model, axes, **arguments), as_json)
+    return 0

@@ -1,0 +1,107 @@
+"""Flags from parameter classes, TOML files, and the flags that commands share."""
+
+import tomllib
+import typing
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hpcswarm.errors import InputError, unknown
+from hpcswarm.parameters import Parameters
+
+
+def flags_of(parameters: type[Parameters], only: Iterable[str] = ()) -> list[click.Parameter]:
+    """One flag per field. Values go to the class as they are, so that it alone validates."""
+    flags: list[click.Parameter] = []
+    for name in only or parameters.model_fields:
+        field = parameters.model_fields[name]
+        kinds = typing.get_args(field.annotation) or (field.annotation,)
+        words = "|".join(kind for kind in kinds if isinstance(kind, str))
+        default = "" if field.default is None else f"  [default: {field.default}]"
+        flags.append(
+            click.Option(
+                [f"--{name.replace('_', '-')}"],
+                type=click.UNPROCESSED,
+                metavar=words or ("N" if int in kinds else "X"),
+                help=f"{field.description}{default}",
+            )
+        )
+    return flags
+
+
+def take(options: dict[str, Any], parameters: type[Parameters]) -> dict[str, Any]:
+    """Remove a class's fields from the options, and return those that the user has set."""
+    values = {name: options.pop(name, None) for name in parameters.model_fields}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def switch(name: str, text: str, *aliases: str) -> click.Option:
+    """A flag that takes no value."""
+    return click.Option([name, *aliases], is_flag=True, help=text)
+
+
+def _read_config(context: click.Context, _: click.Parameter, path: str | None) -> None:
+    if path is None:
+        return
+    from hpcswarm.tables import read_text
+
+    try:
+        table = tomllib.loads(read_text(Path(path).expanduser()))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}; words need quotes") from None
+    flags = {flag.opts[0][2:].replace("-", "_"): flag for flag in context.command.params}
+    del flags["config"]
+    defaults: dict[str, Any] = {}
+    # The keys may stand in a section named after the model.
+    section = table.pop(context.command.name or "", {})
+    for key, value in [*table.items(), *(section.items() if isinstance(section, dict) else ())]:
+        flag = flags.get(key.lower().replace("-", "_"))
+        if flag is None:
+            raise InputError(f"{path}: {unknown('key', key, flags)}")
+        if flag.name in defaults:
+            raise InputError(f"{path}: {key} is set twice")
+        defaults[str(flag.name)] = _as_flag_value(flag, value, path)
+    context.default_map = defaults
+
+
+def _as_flag_value(flag: click.Parameter, value: Any, path: str) -> Any:
+    """A TOML value as the command line would give it."""
+    if flag.multiple and isinstance(value, dict):
+        return [f"{name}={_joined(values)}" for name, values in value.items()]
+    if flag.multiple:
+        return [_joined(item) for item in (value if isinstance(value, list) else [value])]
+    if isinstance(value, list | dict):
+        raise InputError(f"{path}: {flag.name} = {value}: give one value")
+    return value if flag.type is click.UNPROCESSED else str(value)
+
+
+def _joined(values: Any) -> str:
+    return ",".join(map(str, values)) if isinstance(values, list) else str(values)
+
+
+CONFIG = click.Option(
+    ["--config"],
+    metavar="FILE",
+    is_eager=True,
+    expose_value=False,
+    callback=_read_config,
+    help="A TOML file whose keys are these flags. Flags win.",
+)
+THREADS = click.Option(
+    ["--threads"], type=int, metavar="N", help="Per rank; by default its share of the cores."
+)
+JSON = switch("--json", "Print the result as one JSON object.", "as_json")
+QUIET = switch("--quiet", "Show no progress.")
+OVERWRITE = switch("--overwrite", "Replace outputs that exist.")
+PICTURE = click.Option(["--picture"], metavar="FILE", help="Also draw the run: PNG, PDF or SVG.")
+OBSERVE = click.Option(
+    ["--observe"],
+    multiple=True,
+    metavar="FILE.py:NAME",
+    help="A function of each cell's run that gives further results.",
+)
+RANKS_PER_CELL = click.Option(
+    ["--ranks-per-cell"], default=1, metavar="N", help="Ranks that share each cell's run."
+)

@@ -1,0 +1,131 @@
+"""What the commands print. Progress goes to standard error, and results to standard output."""
+
+from __future__ import annotations
+
+import contextlib
+import datetime
+import json
+import math
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import hpcswarm
+from hpcswarm.engine.settings import Progress
+from hpcswarm.errors import InputError
+from hpcswarm.parallel.resources import in_bytes
+
+if TYPE_CHECKING:
+    from hpcswarm.engine.estimates import Estimate
+
+CELLS_FAILED = 3
+"""The exit status of a sweep that is complete but for cells that raised."""
+
+
+@contextlib.contextmanager
+def progress(unit: str, quiet: bool) -> Iterator[Progress | None]:
+    """A bar on a terminal. In a log, or through mpiexec's pipe, ever rarer lines."""
+    from tqdm import tqdm
+
+    meter: Any = None
+    began = shown = 0.0
+    first = 0
+
+    def show(done: int, total: int) -> None:
+        nonlocal meter, began, shown, first
+        now = time.monotonic()
+        if not began:
+            began, shown, first = now, now, done
+            if sys.stderr.isatty():
+                meter = tqdm(total=total, initial=done, unit=unit, leave=False, smoothing=0.05)
+        if meter is not None:
+            meter.update(done - meter.n)
+        elif now - shown > min(max(1, (now - began) / 4), 300):
+            shown = now
+            line = tqdm.format_meter(
+                done, total, now - began, 79, ascii=True, unit=unit, initial=first
+            )
+            click.echo(line, err=True)
+
+    try:
+        yield None if quiet else show
+    finally:
+        if meter is not None:
+            meter.close()
+
+
+def check_picture(picture: str | None, arguments: dict[str, Any]) -> Path | None:
+    """Refuse before the run a picture that could not be saved after it."""
+    if picture is None:
+        return None
+    from hpcswarm.view.plots import picture_path
+
+    target = picture_path(picture, arguments["overwrite"])
+    if target.resolve() == Path(arguments["out"]).resolve():
+        raise InputError(f"--picture {picture}: give it another name than the trajectory")
+    return target
+
+
+def finished(result: hpcswarm.Run | hpcswarm.Sweep, picture: Path | None, as_json: bool) -> int:
+    """Print a summary, draw the picture if one is wanted, and return the exit status."""
+    if not isinstance(result, hpcswarm.Run):
+        return _finished_sweep(result, as_json)
+    if picture:
+        hpcswarm.plot(result, picture, overwrite=True)
+    schedule, files = result.schedule, {"out": result.path, "picture": picture}
+    if as_json:
+        parameters = result.model.model_dump()
+        print_json(result.numbers() | schedule.model_dump() | {"parameters": parameters} | files)
+        return 0
+    click.echo(
+        f"{result.model.name} of {len(result.state['position'])} agents, seed {schedule.seed}, "
+        f"averaged over steps {schedule.first_averaged} to {schedule.steps}"
+    )
+    for name, (mean, error) in result.summary.items():
+        click.echo(f"  {name:<14} {_with_error(mean, error)}")
+    click.echo(f"wrote {' and '.join(str(path) for path in files.values() if path)}")
+    return 0
+
+
+def _finished_sweep(sweep: hpcswarm.Sweep, as_json: bool) -> int:
+    shape, failed = (
+        dict(zip(sweep.grid.dimensions, sweep.grid.shape, strict=True)),
+        len(sweep.errors),
+    )
+    if as_json:
+        counts = {"cells": sweep.grid.size, "failed": failed, "shape": shape}
+        print_json(counts | {"seed": sweep.seed, "results": list(sweep.values), "out": sweep.path})
+    else:
+        axes = " x ".join(f"{length} {name}" for name, length in shape.items())
+        click.echo(f"{sweep.grid.size} cells ({axes}), seed {sweep.seed}, {failed} failed")
+        click.echo(f"wrote {sweep.path}")
+    return CELLS_FAILED if failed else 0
+
+
+def _with_error(mean: float, error: float) -> str:
+    if not error > 1e-12 * abs(mean):
+        return "undefined" if math.isnan(mean) else f"{mean:.5g}"
+    decimals = max(0, 1 - math.floor(math.log10(error)))
+    return f"{mean:.{decimals}f} +/- {error:.{decimals}f}"
+
+
+def estimated(estimate: Estimate, as_json: bool) -> None:
+    """Print the result of a dry run."""
+    if as_json:
+        print_json(estimate._asdict())
+        return
+    wall = datetime.timedelta(seconds=min(math.ceil(estimate.seconds), 10**13))
+    hours = estimate.core_seconds / 3600
+    click.echo(f"time    about {wall} on {estimate.cores} cores ({hours:.2g} core-hours)")
+    click.echo(f"memory  up to {in_bytes(estimate.memory)} per node")
+    click.echo(f"disk    {in_bytes(estimate.disk)}, and as much again while it is merged")
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    """One line of strict JSON, in which NaN is null."""
+    plain = {n: None if isinstance(v, float) and math.isnan(v) else v for n, v in fields.items()}
+    click.echo(json.dumps(plain, default=str))

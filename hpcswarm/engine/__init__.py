@@ -1,0 +1,1 @@
+"""The run loop, sweeps, checkpoints and files, for all models alike."""

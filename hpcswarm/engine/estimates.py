@@ -1,0 +1,116 @@
+"""What a run or sweep will cost, from a short trial on this machine."""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hpcswarm.engine.loop import trajectory_bytes
+from hpcswarm.engine.settings import Schedule
+from hpcswarm.engine.starts import Start, load_start
+from hpcswarm.engine.sweeps.grid import Grid
+from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, survey
+from hpcswarm.model import Model, State
+from hpcswarm.numerics.arrays import Array
+from hpcswarm.parallel.team import Comm, team_of
+
+_TRIAL_SECONDS = 0.2
+
+
+class Estimate(NamedTuple):
+    """The cost of a run or sweep.
+
+    Attributes:
+        core_seconds: The time on one core.
+        seconds: The time on `cores` cores, if they share the work evenly.
+        memory: Bytes on the busiest node.
+        disk: Bytes of output. While a file is merged, its checkpoints take as much again.
+    """
+
+    core_seconds: float
+    seconds: float
+    cores: int
+    memory: float
+    disk: float
+
+
+def estimate(
+    model: Model,
+    vary: Mapping[str, Iterable[Any] | str] | None = None,
+    *,
+    zipped: Iterable[Sequence[str]] = (),
+    repeats: int = 1,
+    keep: bool = False,
+    ranks_per_cell: int = 1,
+    steps: int = 1000,
+    every: int = 1,
+    start: Start = None,
+    start_frame: int | None = None,
+    comm: Comm = None,
+    threads: int | None = None,
+) -> Estimate:
+    """Estimate a run or, if `vary` is given, a sweep. The arguments are those of `sweep`."""
+    with team_of(comm, threads) as team:
+
+        def plan() -> Estimate:
+            grid, schedule = Grid(vary or {}, zipped, repeats), Schedule(steps=steps, every=every)
+            given = load_start(model, start, start_frame)
+            found = survey(model, grid, given)
+            memory = team.require_memory(found.largest.memory(), rank_0=grid.size * BYTES_PER_CELL)
+
+            ends = sorted(
+                {point.work(): point for point in (found.cheapest, found.dearest)}.items()
+            )
+            trials = [_time_step(point, given) for _, point in ends]
+            per_step = np.interp(found.work, [work for work, _ in ends], [sum(t) for t in trials])
+            core_seconds, cores = float(per_step.sum()) * repeats * steps, sum(team.threads)
+            # No run ends sooner than the dearest one can on the cores that it gets.
+            sharing = cores if vary is None else sum(team.threads[:ranks_per_cell])
+            serial, shared = trials[-1]
+            seconds = max(core_seconds / cores, steps * (serial + shared / sharing))
+
+            disk = 0.0 if vary is None else grid.size * (16 * len(model.measures) + 24)
+            if vary is None or keep:
+                sample = list(grid.points())[:: math.ceil(grid.size / repeats / 100)]
+                sizes = [_file_size(model.replace(**values), schedule, given) for values in sample]
+                disk += grid.size * float(np.mean(sizes))
+            return Estimate(core_seconds, seconds, cores, memory, disk)
+
+        return team.lead(plan)
+
+
+def _file_size(model: Model, schedule: Schedule, start: State | None) -> float:
+    model = model.starting_from(start) if start else model
+    return trajectory_bytes(model, schedule, model.first_state(0, start))
+
+
+def _time_step(model: Model, start: State | None) -> tuple[float, float]:
+    """The seconds of a first step on one core: rank 0's own, and those that ranks can share."""
+    shared = sampled = 0.0
+
+    def sampling(work: Callable[..., Array], count: int, /, *arguments: Any) -> Array:
+        """A stand-in for the map, which evaluates a random sample and repeats its rows."""
+        nonlocal shared, sampled
+        began, order, size = time.perf_counter(), np.random.default_rng(0).permutation(count), 1
+        while True:
+            tried = time.perf_counter()
+            rows = work(order[:size], *arguments)
+            if (seconds := time.perf_counter() - tried) > _TRIAL_SECONDS or size == count:
+                break
+            size = min(3 * size, count)
+        shared, sampled = shared + seconds * count / size, sampled + time.perf_counter() - began
+        return np.resize(rows, (count, *rows.shape[1:]))
+
+    state = model.first_state(0, start)
+    # The first trial loads the kernels.
+    for _ in range(2):
+        shared, sampled, began = 0.0, 0.0, time.perf_counter()
+        model.step(state, 1, 0, sampling)
+        serial, began = time.perf_counter() - began - sampled, time.perf_counter()
+        # Beside a long step, measuring it is negligible, and too slow for a trial.
+        if shared < 100:
+            model.measure(state)
+            shared += time.perf_counter() - began
+    return serial, shared

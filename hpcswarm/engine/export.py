@@ -1,0 +1,57 @@
+"""Sweeps and runs as CSV tables."""
+
+import csv
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.engine.result import Run
+from hpcswarm.engine.sweeps.storage import Sweep
+
+_ROWS_AT_ONCE = 1 << 16
+
+
+def export_csv(result: Run | Sweep, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write a row for each cell of a sweep, or a row of measures for each step of a run."""
+    rows = _cell_rows(result) if isinstance(result, Sweep) else _step_rows(result)
+    with (
+        replacing(output_path(path, overwrite)) as draft,
+        draft.open("w", newline="", encoding="utf-8") as file,
+    ):
+        csv.writer(file).writerows(map(_for_spreadsheet, row) for row in rows)
+
+
+def _cell_rows(sweep: Sweep) -> Iterator[Iterable[Any]]:
+    """An array takes a column per element, named like `curve[3]`."""
+    grid, arrays = sweep.grid, dict(sweep.values)
+    names = [
+        name + "".join(f"[{k}]" for k in index)
+        for name, array in arrays.items()
+        for index in np.ndindex(array.shape[len(grid.shape) :])
+    ]
+    yield [*(name for axis in grid.axes for name in axis), "repeat", "seed", *names, "error"]
+    tables = [array.reshape(grid.size, array.size // grid.size) for array in arrays.values()]
+    points = (point for point in grid.points() for _ in range(grid.repeats))
+    for cell, (index, point) in enumerate(zip(np.ndindex(grid.shape), points, strict=True)):
+        values = itertools.chain(*(table[cell].tolist() for table in tables))
+        yield [*point.values(), index[-1], sweep.seeds[index], *values, sweep.errors.get(index, "")]
+
+
+def _step_rows(run: Run) -> Iterator[Iterable[Any]]:
+    yield ["step", *run.model.measures]
+    for first in range(0, run.schedule.steps + 1, _ROWS_AT_ONCE):
+        span = slice(first, first + _ROWS_AT_ONCE)
+        yield from zip(
+            itertools.count(first), *(run.rows(n, span).tolist() for n in run.model.measures)
+        )
+
+
+def _for_spreadsheet(value: Any) -> Any:
+    """NaN is an empty cell. Text that would be taken for a formula gets a leading apostrophe."""
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
+    return "" if isinstance(value, float) and math.isnan(value) else value

@@ -1,0 +1,54 @@
+"""Write files so that a kill at any instant leaves the old one or the new one, whole."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TypeAlias
+
+from hpcswarm.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def output_path(path: PathLike, overwrite: bool) -> Path:
+    """The path, once it is clear that a file may be written there."""
+    path = Path(path).expanduser()
+    if path.is_symlink():
+        path = path.resolve()
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a device: give the name of a file")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists: choose another name, or add --overwrite")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"{path}: {folder} is not a folder that you can write to; choose another")
+    return path
+
+
+@contextlib.contextmanager
+def replacing(path: Path, draft: Path | None = None) -> Iterator[Path]:
+    """Give a path to write to. If the block succeeds, what it wrote becomes `path`."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = draft or path.with_name(f".draft-{os.getpid()}-{path.name}")
+    try:
+        yield draft
+        _flush(draft)
+        draft.replace(path)
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)
+    # Some network file systems cannot flush a folder.
+    with contextlib.suppress(OSError):
+        _flush(path.parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,88 @@
+"""What trajectories and sweeps have in common as HDF5 files."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+
+import h5py
+
+from hpcswarm.engine.files import replacing
+from hpcswarm.engine.journal import Journal
+from hpcswarm.engine.provenance import Header
+from hpcswarm.errors import InputError
+from hpcswarm.numerics.arrays import Array
+
+
+@contextlib.contextmanager
+def writing(path: Path, header: Header) -> Iterator[h5py.File]:
+    """A new file, which takes the place of `path` only when it is complete."""
+    # The draft lies among the checkpoints, so that what a kill leaves goes with them.
+    with (
+        replacing(path, Journal.beside(path).folder / ".draft.h5") as draft,
+        draft.open("w+b", buffering=0) as stream,
+        h5py.File(stream, "w", track_order=True, rdcc_nbytes=0) as file,
+    ):
+        file.attrs["format_version"] = header.format_version
+        file.attrs["model"], file.attrs["seed"] = header.model, header.schedule.seed
+        file.attrs["hpcswarm"] = header.model_dump_json()
+        yield file
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[h5py.File]:
+    """One of our files. As a stream it takes no lock, which many clusters would refuse."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file")
+    with path.open("rb") as stream:
+        try:
+            file = h5py.File(stream, "r")
+        except OSError:
+            raise InputError(f"{path} is not an HDF5 file, or is cut short") from None
+        with file:
+            if "hpcswarm" not in file.attrs:
+                raise InputError(f"{path} was not written by hpcswarm")
+            yield file
+
+
+def read_header(path: Path) -> Header:
+    """The header of a finished file."""
+    with reading(path) as file:
+        return Header.parse(file.attrs["hpcswarm"], path)
+
+
+def label(dataset: h5py.Dataset, *scales: h5py.Dataset) -> None:
+    """Name a dataset's axes, for xarray and other netCDF readers."""
+    for axis, scale in zip(dataset.dims, scales, strict=True):
+        axis.attach_scale(scale)
+
+
+def scale(file: h5py.File, name: str, values: object) -> h5py.Dataset:
+    """Add an axis with its coordinates."""
+    dataset = file.create_dataset(name, data=values)
+    dataset.make_scale(name)
+    return dataset
+
+
+class StoredArrays(Mapping[str, Array]):
+    """Arrays that `read(file, name, rows)` fetches when they are asked for."""
+
+    def __init__(
+        self, path: Path, names: list[str], read: Callable[[h5py.File, str, slice], Array]
+    ) -> None:
+        self._path, self._names, self._read = path.absolute(), names, read
+
+    def __getitem__(self, name: str) -> Array:
+        return self.rows(name, slice(None))
+
+    def rows(self, name: str, rows: slice) -> Array:
+        """Like `self[name][rows]`, but this reads only those rows."""
+        if name not in self._names:
+            raise KeyError(name)
+        with reading(self._path) as file:
+            return self._read(file, name, rows)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)

@@ -1,0 +1,141 @@
+"""An output's name stands for a finished file, the checkpoints of unfinished work, or both."""
+
+import contextlib
+import itertools
+import logging
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from hpcswarm.engine import hdf
+from hpcswarm.engine.files import PathLike, output_path
+from hpcswarm.engine.journal import START, Journal, claim, is_claimed
+from hpcswarm.engine.provenance import Header, Job
+from hpcswarm.errors import InputError, Stopped
+from hpcswarm.model import State
+from hpcswarm.parallel.team import Team
+
+
+class Output:
+    """A name that a run or sweep writes to, or has written to."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path).expanduser()
+        if self.path.is_dir() and self.path.suffix == ".parts":
+            self.path = self.path.with_suffix("")
+        if self.path.is_symlink():
+            self.path = self.path.resolve()
+        if not self.path.name:
+            raise InputError(f"{str(path)!r}: give the name of a file")
+        self.journal = Journal.beside(self.path)
+
+    def latest(self) -> Header | None:
+        """The header of the unfinished work if there is any, or else of the finished file."""
+        return self.journal.header() or (hdf.read_header(self.path) if self.path.exists() else None)
+
+    def existing(self) -> Header:
+        """Like `latest`, where there must be one."""
+        if header := self.latest():
+            return header
+        raise InputError(f"{self.path}: no such file, and no checkpoints of it")
+
+    def finished_part(self, header: Header) -> Header | None:
+        """The header of the finished file, if that is an earlier stage of the same work."""
+        # What lies there may be anything, if the work began with leave to overwrite it.
+        with contextlib.suppress(InputError):
+            if (finished := hdf.read_header(self.path)).id == header.id:
+                return finished
+        return None
+
+    def planned(self, wanted: Header, *, overwrite: bool, resume: bool) -> Header:
+        """The header to work under: `wanted` with a seed, and any past that it continues."""
+        if overwrite and resume:
+            raise InputError("choose between --overwrite and --resume")
+        if not (overwrite or resume) and (begun := self.journal.header()):
+            remedy = self.how_to_resume(begun)
+            raise InputError(f"{self.path} is unfinished: add --overwrite, or go on: {remedy}")
+        output_path(self.path, overwrite or resume)
+        earlier = self.latest() if resume else None
+        schedule = wanted.schedule.seeded(earlier.schedule.seed if earlier else None)
+        wanted = wanted.model_copy(update={"schedule": schedule, "replaces": overwrite})
+        if earlier is None:
+            return wanted
+        wanted.start = wanted.start or earlier.start
+        new, old = wanted.identity(), earlier.identity()
+        for name in old | new:
+            if old.get(name) != new.get(name):
+                raise InputError(
+                    f"{self.path} has {name} = {old.get(name)}, not {new.get(name)}: "
+                    "keep its settings, or choose another name"
+                )
+        wanted.id, wanted.jobs, wanted.replaces = earlier.id, earlier.jobs, earlier.replaces
+        wanted.extends = self.finished_part(wanted) is not None
+        if earlier.extends and not wanted.extends:
+            raise InputError(f"{self.journal.folder} goes on from {self.path}: put that file back")
+        self.require_ours(wanted)
+        return wanted
+
+    def require_ours(self, header: Header) -> None:
+        """Refuse to replace a file that has taken this name since the work began."""
+        if self.path.exists() and not header.replaces and not self.finished_part(header):
+            raise InputError(f"another {self.path} has appeared: move it, then resume")
+
+    def begin(self, header: Header, start: State | None, team: Team) -> Header:
+        """Open the journal for this job, without the checkpoints of any other work."""
+        if not self.continues(header):
+            self.journal.remove()
+        if start:
+            self.journal.write(START, start)
+        header = header.model_copy(update={"jobs": [*header.jobs, Job.current(team)]})
+        self.journal.write_header(header)
+        return header
+
+    def continues(self, header: Header) -> bool:
+        """Whether the checkpoints belong to this work."""
+        with contextlib.suppress(InputError):
+            return (earlier := self.journal.header()) is not None and earlier.id == header.id
+        return False
+
+    def stored_start(self, header: Header) -> State | None:
+        """The user's start, if the work had one."""
+        if header.start is None:
+            return None
+        if header.extends:
+            with hdf.reading(self.path) as file:
+                return {name: dataset[...] for name, dataset in file[START].items()}
+        if start := self.journal.read(START):
+            return start
+        raise InputError(f"{self.path} has lost its start: repeat its first command with --resume")
+
+    def stopped(self, header: Header, reason: str, where: str) -> Stopped:
+        """Tell the user how to go on, and give the exception to raise."""
+        logging.getLogger("hpcswarm").warning(
+            "Stopped by %s %s. To go on: %s", reason, where, self.how_to_resume(header)
+        )
+        return Stopped()
+
+    def how_to_resume(self, header: Header) -> str:
+        """What the user must do to continue the work."""
+        if header.needs_script:
+            return "run the script again with resume=True"
+        name = str(self.path)
+        words = ["hpcswarm", "resume", f"./{name}" if name.startswith("-") else name]
+        return shlex.join([*words, *(f"--observe={text}" for text in header.observers)])
+
+
+@contextlib.contextmanager
+def claimed(path: PathLike) -> Iterator[Output]:
+    """An output that no other job can write meanwhile."""
+    output = Output(path)
+    with claim(output_path(output.path, overwrite=True)):
+        yield output
+
+
+def free_name(stem: str) -> Path:
+    """The first of `stem.h5`, `stem-2.h5` and so on that nothing is using."""
+    paths = (Path(f"{stem}-{k}.h5" if k > 1 else f"{stem}.h5") for k in itertools.count(1))
+    return next(
+        path
+        for path in paths
+        if not (path.exists() or Journal.beside(path).folder.exists() or is_claimed(path))
+    )

@@ -1,0 +1,72 @@
+"""A finished run, in memory or in its file."""
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from hpcswarm.analysis.averages import Average, average
+from hpcswarm.engine import hdf, trajectory
+from hpcswarm.engine.loop import Segment
+from hpcswarm.engine.settings import Schedule
+from hpcswarm.model import Model, State
+from hpcswarm.numerics.arrays import Array
+
+
+@dataclasses.dataclass(frozen=True)
+class Run:
+    """What a run gave.
+
+    Attributes:
+        model: Its parameters.
+        schedule: Its `steps`, `seed`, `every` and `settle`.
+        summary: Each measure's `mean` and standard `error` after settling.
+        measures: Each measure at every step: (steps + 1,).
+        frames: Each recorded array at every `every`-th step: (frames, agents, ...).
+        state: The state after the last step. It can be the `start` of another run.
+        path: The file, if there is one. `measures` and `frames` are then read on demand.
+    """
+
+    model: Model
+    schedule: Schedule
+    summary: dict[str, Average]
+    measures: Mapping[str, Array] = dataclasses.field(repr=False)
+    frames: Mapping[str, Array] = dataclasses.field(repr=False)
+    state: State = dataclasses.field(repr=False)
+    path: Path | None = None
+
+    @classmethod
+    def from_segment(cls, model: Model, schedule: Schedule, whole: Segment) -> Self:
+        """The run that one segment covers."""
+        summary = _summarise(model, schedule, whole.measures)
+        return cls(model, schedule, summary, whole.measures, whole.frames, whole.state)
+
+    @classmethod
+    def from_file(cls, model: Model, schedule: Schedule, path: Path) -> Self:
+        """The run that a trajectory holds."""
+        with hdf.reading(path) as file:
+            measures = hdf.StoredArrays(
+                path, trajectory.measure_names(file), trajectory.read_frames
+            )
+            frames = hdf.StoredArrays(path, trajectory.recorded_names(file), trajectory.read_frames)
+            summary, state = _summarise(model, schedule, file), trajectory.final_state(file)
+        return cls(model, schedule, summary, measures, frames, state, path)
+
+    def rows(self, name: str, rows: slice) -> Array:
+        """Part of a recorded array or a measure, without reading the rest from the file."""
+        arrays = self.measures if name in self.model.measures else self.frames
+        return (
+            arrays.rows(name, rows) if isinstance(arrays, hdf.StoredArrays) else arrays[name][rows]
+        )
+
+    def numbers(self) -> dict[str, float]:
+        """The summary as plain numbers: `order`, `order_error` and so on."""
+        return {
+            key: number
+            for name, (mean, error) in self.summary.items()
+            for key, number in ((name, mean), (f"{name}_error", error))
+        }
+
+
+def _summarise(model: Model, schedule: Schedule, series: Mapping[str, Any]) -> dict[str, Average]:
+    return {name: average(series[name], schedule.first_averaged) for name in model.measures}

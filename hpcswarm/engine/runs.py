@@ -1,0 +1,182 @@
+"""Run a model, in memory or into a file with checkpoints."""
+
+import logging
+import shutil
+from collections.abc import Iterator
+
+from hpcswarm.engine import trajectory
+from hpcswarm.engine.clock import Clock
+from hpcswarm.engine.files import PathLike
+from hpcswarm.engine.journal import Journal
+from hpcswarm.engine.loop import Segment, advance, trajectory_bytes
+from hpcswarm.engine.output import Output, claimed
+from hpcswarm.engine.provenance import Header
+from hpcswarm.engine.result import Run
+from hpcswarm.engine.settings import Pace, Progress, Schedule
+from hpcswarm.engine.starts import Start, digest, load_start
+from hpcswarm.errors import InputError
+from hpcswarm.model import Model, State
+from hpcswarm.parallel.resources import in_bytes
+from hpcswarm.parallel.team import Comm, Team, team_of
+
+
+def run(
+    model: Model,
+    *,
+    steps: int = 1000,
+    seed: int | None = None,
+    every: int = 1,
+    settle: int | None = None,
+    start: Start = None,
+    start_frame: int | None = None,
+    out: PathLike | None = None,
+    overwrite: bool = False,
+    resume: bool = False,
+    checkpoint: float | str = 60,
+    walltime: float | str | None = None,
+    comm: Comm = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Run:
+    """Run a model. The numbers depend on neither `comm` and `threads`, nor stops and resumes.
+
+    Args:
+        model: For example `Flock(agents=200, horizon=5)`.
+        steps, seed, every, settle: See `Schedule`.
+        start: A table, an earlier run's file, or arrays such as an earlier run's `state`.
+        start_frame: Which frame of an earlier run's file; by default its final state.
+        out: The trajectory to write. Without one, all stays in memory and nothing is saved.
+        overwrite: Whether to replace `out`. The old file stays until the new one is whole.
+        resume: Whether to go on with `out`, if it has been begun with the same settings.
+        checkpoint, walltime: See `Pace`.
+        comm: An MPI communicator, all of whose ranks must make the call. Rank 0's arguments count.
+        threads: Per rank. By default, the rank's share of the cores.
+        progress: Called with the steps done and their total.
+
+    Raises:
+        InputError: Before any work.
+        Stopped: After a checkpoint, on a signal or at the end of the wall time.
+    """
+    with team_of(comm, threads) as team:
+
+        def plan() -> Run:
+            schedule = Schedule(steps=steps, seed=seed, every=every, settle=settle)
+            clock = Clock(Pace(checkpoint=checkpoint, walltime=walltime), team.stop)
+            given = load_start(model, start, start_frame)
+            settled = model.starting_from(given) if given else model
+            if out is None:
+                refuse_without_file(walltime=walltime, resume=resume)
+                return _run_in_memory(settled, schedule.seeded(), given, team, clock, progress)
+            team.require_memory(settled.memory())
+            # This refuses a start that the model cannot take.
+            state = settled.first_state(0, given)
+            with claimed(out) as output, team.stop.on_signals():
+                wanted = header_of(settled, schedule, given)
+                header = output.planned(wanted, overwrite=overwrite, resume=resume)
+                _warn_of_disk(output, trajectory_bytes(settled, schedule, state), header)
+                reached = continue_file(settled, header, given, output, team, clock, progress)
+                if reached < schedule.steps:
+                    where = f"at step {reached} of {schedule.steps}"
+                    raise output.stopped(header, team.stop.reason, where)
+            return Run.from_file(settled, header.schedule, output.path)
+
+        return team.lead(plan)
+
+
+def header_of(model: Model, schedule: Schedule, start: State | None) -> Header:
+    """The header of a new run."""
+    parameters = model.model_dump(mode="json")
+    return Header(
+        kind="run", model=model.name, parameters=parameters, schedule=schedule, start=digest(start)
+    )
+
+
+def refuse_without_file(**options: object) -> None:
+    """Refuse the options that make sense only with an output."""
+    for name, value in options.items():
+        if value:
+            raise InputError(f"{name} needs a file: give out too")
+
+
+def _run_in_memory(
+    model: Model,
+    schedule: Schedule,
+    start: State | None,
+    team: Team,
+    clock: Clock,
+    progress: Progress | None,
+) -> Run:
+    assert schedule.seed is not None
+    team.require_memory(model.memory())
+    state = model.first_state(schedule.seed, start)
+    # Every rank gets a copy of the result.
+    team.require_memory(model.memory(), per_rank=2 * trajectory_bytes(model, schedule, state))
+    whole = Segment.joined(advance(model, schedule, state, team, clock, progress))
+    if whole.last < schedule.steps:
+        raise KeyboardInterrupt(f"a rank received {team.stop.reason}")
+    return Run.from_segment(model, schedule, whole)
+
+
+def continue_file(
+    model: Model,
+    header: Header,
+    start: State | None,
+    output: Output,
+    team: Team,
+    clock: Clock,
+    progress: Progress | None = None,
+) -> int:
+    """Go on from whatever has been saved, and merge at the end. Returns the step reached."""
+    schedule, journal, finished = header.schedule, output.journal, output.finished_part(header)
+    assert schedule.seed is not None
+    newest = trajectory.read_end(output.path) if finished else None
+    merged = newest.last if newest else -1
+    if output.continues(header):
+        for segment in saved_segments(journal, merged):
+            newest = segment
+    if newest and newest.last > schedule.steps:
+        raise InputError(f"steps = {schedule.steps}: {output.path} has reached step {newest.last}")
+    if finished and finished.schedule == schedule:
+        journal.remove()
+        return merged
+
+    before = newest or model.first_state(schedule.seed, start or output.stored_start(header))
+    header, reached = output.begin(header, start, team), newest.last if newest else 0
+    for segment in advance(model, schedule, before, team, clock, progress):
+        journal.write(segment.last, segment.flattened())
+        reached = segment.last
+    if reached == schedule.steps:
+        output.require_ours(header)
+        trajectory.write(output.path, header, model, _all_segments(output, header, merged))
+        journal.remove()
+    return reached
+
+
+def saved_segments(journal: Journal, after: int = -1) -> Iterator[Segment]:
+    """The checkpoints that follow a step without a gap. Those beyond a damaged one are deleted."""
+    for number in [number for number in journal.numbers() if number > after]:
+        arrays = journal.read(number)
+        if arrays and (segment := Segment.from_flattened(arrays)).first == after + 1:
+            after = segment.last
+            yield segment
+        else:
+            journal.drop(number)
+
+
+def _all_segments(output: Output, header: Header, merged: int) -> Iterator[Segment]:
+    if merged >= 0:
+        yield from trajectory.read_segments(output.path, header.schedule.every)
+    for segment in saved_segments(output.journal, merged):
+        merged = segment.last
+        yield segment
+    if merged < header.schedule.steps:
+        raise OSError(f"a checkpoint was damaged meanwhile: {output.how_to_resume(header)}")
+
+
+def _warn_of_disk(output: Output, size: float, header: Header) -> None:
+    if not header.jobs and 2 * size > (free := shutil.disk_usage(output.path.parent).free):
+        logging.getLogger("hpcswarm").warning(
+            "The run needs %s of disk to finish, and %s is free. --every records less.",
+            in_bytes(2 * size),
+            in_bytes(free),
+        )

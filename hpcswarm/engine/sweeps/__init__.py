@@ -1,0 +1,1 @@
+"""Sweeps: a model or a function over a grid of parameters."""

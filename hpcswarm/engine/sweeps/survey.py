@@ -1,0 +1,36 @@
+"""Check every point of a model's grid before any work, and see what they will cost."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hpcswarm.engine.sweeps.grid import Grid
+from hpcswarm.model import Model, State
+from hpcswarm.numerics.arrays import Floats
+
+BYTES_PER_CELL = 200
+"""What rank 0 holds per cell, with a handful of numbers as results."""
+
+
+class Survey(NamedTuple):
+    """Each point's `work`, and the points that need the least work, the most, and most memory."""
+
+    work: Floats
+    cheapest: Model
+    dearest: Model
+    largest: Model
+
+
+def survey(model: Model, grid: Grid, start: State | None) -> Survey:
+    """Raises `InputError` for the first point that the model refuses."""
+    work, cheapest, dearest, largest = [], model, model, model
+    for values in grid.points():
+        point = model.replace(**values)
+        point = point.starting_from(start) if start else point
+        if not work:
+            cheapest = dearest = largest = point
+        work.append(point.work())
+        cheapest = min(cheapest, point, key=lambda other: other.work())
+        dearest = max(dearest, point, key=lambda other: other.work())
+        largest = max(largest, point, key=lambda other: other.memory())
+    return Survey(np.array(work), cheapest, dearest, largest)

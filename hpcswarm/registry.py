@@ -1,0 +1,16 @@
+"""The models by name, loaded lazily."""
+
+import pkgutil
+
+from hpcswarm.errors import unknown
+from hpcswarm.model import Model
+
+MODELS = {"flock": "hpcswarm.flock.parameters:Flock"}
+
+
+def model_class(name: str) -> type[Model]:
+    """The parameters and rules of the model with this name."""
+    if name not in MODELS:
+        raise unknown("model", name, MODELS)
+    found: type[Model] = pkgutil.resolve_name(MODELS[name])
+    return found

@@ -1,0 +1,85 @@
+"""Load or continue the work in a file, from what the file says about itself."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hpcswarm.engine import hdf
+from hpcswarm.engine.files import PathLike
+from hpcswarm.engine.output import Output
+from hpcswarm.engine.provenance import Header
+from hpcswarm.engine.result import Run
+from hpcswarm.engine.runs import run
+from hpcswarm.engine.settings import Progress
+from hpcswarm.engine.sweeps.driver import sweep
+from hpcswarm.engine.sweeps.storage import Sweep
+from hpcswarm.errors import InputError
+from hpcswarm.model import Model
+from hpcswarm.parallel.team import Comm, team_of
+from hpcswarm.registry import MODELS, model_class
+
+
+def load(path: PathLike) -> Run | Sweep:
+    """A finished run or sweep. Its large arrays are read when they are asked for."""
+    output = Output(path)
+    if not output.path.exists() and (begun := output.journal.header()):
+        raise InputError(
+            f"{path} is unfinished: wait for its job, or {output.how_to_resume(begun)}"
+        )
+    header = hdf.read_header(output.path)
+    if header.kind == "sweep":
+        return Sweep.from_file(output.path)
+    return Run.from_file(_model_of(header), header.schedule, output.path)
+
+
+def resume(
+    path: PathLike,
+    *,
+    steps: int | None = None,
+    observe: Sequence[str] = (),
+    ranks_per_cell: int = 1,
+    checkpoint: float | str = 60,
+    walltime: float | str | None = None,
+    comm: Comm = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Run | Sweep:
+    """Continue a run or sweep, with the same numbers as if it had never stopped.
+
+    Args:
+        path: The `out` that it was given.
+        steps: A new total for a run, which may be finished already.
+        observe: A sweep's observers, named again: a file alone never makes code run.
+        ranks_per_cell, checkpoint, walltime, comm, threads, progress: As in `sweep`.
+    """
+    with team_of(comm, threads) as team:
+
+        def plan() -> Run | Sweep:
+            output = Output(path)
+            header = output.existing()
+            options: dict[str, Any] = header.schedule.model_dump()
+            options.update(out=output.path, resume=True, checkpoint=checkpoint, walltime=walltime)
+            options.update(comm=team, progress=progress)
+            if header.model not in MODELS or header.needs_script:
+                raise InputError(f"{path} needs the code of its script: run that with resume=True")
+            if header.sweep is None:
+                return run(
+                    _model_of(header), **options | ({} if steps is None else {"steps": steps})
+                )
+            if steps not in (None, header.schedule.steps):
+                raise InputError(
+                    f"steps = {steps}: a sweep keeps its {header.schedule.steps} steps"
+                )
+            if header.observers and not observe:
+                raise InputError(
+                    f"{path} runs code that you must name: {output.how_to_resume(header)}"
+                )
+            options.update(header.sweep, observe=observe, ranks_per_cell=ranks_per_cell)
+            return sweep(_model_of(header), **options)
+
+        return team.lead(plan)
+
+
+def _model_of(header: Header) -> Model:
+    """For a sweep, this is its first point."""
+    varied = header.sweep["vary"] if header.sweep else {}
+    return model_class(header.model)(**header.parameters, **{n: v[0] for n, v in varied.items()})
