@@ -62,9 +62,8 @@ def resume(
             if header.model not in MODELS or header.needs_script:
                 raise InputError(f"{path} needs the code of its script: run that with resume=True")
             if header.sweep is None:
-                return run(
-                    _model_of(header), **options | ({} if steps is None else {"steps": steps})
-                )
+                options["steps"] = header.schedule.steps if steps is None else steps
+                return run(_model_of(header), **options)
             if steps not in (None, header.schedule.steps):
                 raise InputError(
                     f"steps = {steps}: a sweep keeps its {header.schedule.steps} steps"

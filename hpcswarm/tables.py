@@ -16,6 +16,7 @@ MOST_BYTES = 200_000_000
 
 _ALIASES = {"heading": ("theta", "θ", "angle", "direction", "orientation")}
 _FILLERS = {"pos", "position", "coord", "coordinate", "rad", "radians", "deg", "degrees"}
+_ANGLE_UNIT = re.compile("rad|deg|°", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
 
 
@@ -52,16 +53,20 @@ def read_columns(path: Path, names: Sequence[str]) -> dict[str, Floats]:
     # numpy writes its header as a comment.
     above = [_Row(n, _split_header(line, delimiter)) for n, line in lines[:first]]
     header = next((row for row in reversed(above) if _names_columns(row.cells, names)), None)
-    # Above a header anything goes. Otherwise, a line that begins with numbers is broken data.
-    top = above.index(header) + 1 if header else 0
-    top = next(k for k in range(top, first + 1) if k == first or _looks_like_data(rows[k].cells))
-    data = [row for row in rows[top:] if any(row.cells)]
     if header:
-        places, scales = _locate(path, header, rows[first], names)
-        data = [row for row in data if row.cells != header.cells]
+        below = [row for row in rows[above.index(header) + 1 :] if _has_content(row, header)]
+        # Units may have a row of their own.
+        is_units = _ANGLE_UNIT.search(" ".join(below[0].cells)) and below[0] != rows[first]
+        units, data = (below[0].cells, below[1:]) if is_units else ([], below)
+        places = _locate(path, header, rows[first], names)
+        labels = [" ".join([header.cells[place], *units[place : place + 1]]) for place in places]
     else:
-        _refuse_doubtful_order(path, rows[:first], data, names)
-        places, scales = list(range(len(names))), [1.0] * len(names)
+        # A line that begins with numbers is broken data, and no title.
+        top = next(k for k, row in enumerate(rows) if k == first or _looks_like_data(row.cells))
+        data = [row for row in rows[top:] if any(row.cells)]
+        _refuse_doubtful_order(path, rows[:top], data, names)
+        places, labels = list(range(len(names))), list(names)
+    scales = [math.pi / 180 if re.search("deg|°", label.lower()) else 1.0 for label in labels]
     if delimiter == ",":
         _refuse_ragged(path, data, len(header.cells) if header else None)
     return {
@@ -70,8 +75,14 @@ def read_columns(path: Path, names: Sequence[str]) -> dict[str, Floats]:
     }
 
 
+def _has_content(row: _Row, header: _Row) -> bool:
+    """Whether a row is neither empty, nor a rule, nor the header again."""
+    return bool(re.search(r"\w", "".join(row.cells))) and row.cells != header.cells
+
+
 def _without_comment(line: str) -> str:
-    return re.sub(r"^\s*(#|%|//).*|\s#(?![A-Z/]+[0!?A]).*|(?<=\d)#.*", "", line)
+    """A spreadsheet's #N/A or #DIV/0! is no comment."""
+    return re.sub(r"^\s*(%|//).*|(^|\s|(?<=\d))#(?!N/A|[A-Z/0]+[!?]).*", "", line)
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -124,10 +135,8 @@ def _names_columns(cells: list[str], names: Sequence[str]) -> bool:
     return len({_meaning(cell, names) for cell in cells} - {None}) >= min(2, len(names))
 
 
-def _locate(
-    path: Path, header: _Row, first: _Row, names: Sequence[str]
-) -> tuple[list[int], list[float]]:
-    """Each name's column, and the factor that gives radians."""
+def _locate(path: Path, header: _Row, first: _Row, names: Sequence[str]) -> list[int]:
+    """Each name's column."""
     meanings = [_meaning(cell, names) for cell in header.cells]
     for name in names:
         found = [
@@ -138,16 +147,13 @@ def _locate(
                 f"{path}, line {header.line}: the header needs one column named {name}, "
                 f"and has {' and '.join(found) or 'none'}"
             )
-    # R leaves the column of row names out of its header.
-    unnamed = first.cells[0] == "1" and len(first.cells) == len(header.cells) + 1
-    if unnamed or (len(first.cells) < len(header.cells) and header.cells[-1] and meanings[-1]):
+    # Tools such as R leave the first column out of their header, and people the last.
+    if any(_number(cell) is not None for cell in first.cells[len(header.cells) :]):
         raise InputError(
             f"{path}, line {header.line}: the header has {len(header.cells)} names, but line "
             f"{first.line} has {len(first.cells)} values; give each column one name"
         )
-    places = [meanings.index(name) for name in names]
-    degrees = [re.search("deg|°", header.cells[place].lower()) for place in places]
-    return places, [math.pi / 180 if found else 1.0 for found in degrees]
+    return [meanings.index(name) for name in names]
 
 
 def _refuse_doubtful_order(
@@ -156,13 +162,10 @@ def _refuse_doubtful_order(
     """Without a header that we understand, extra columns may as well come first as last."""
     width = len([cell for cell in data[0].cells if cell])
     remedy = f"add a header that names the columns {', '.join(names)}"
-    titles = [row for row in above if any(row.cells)]
-    if (
-        titles
-        and len(titles[-1].cells) == width
-        and any(_meaning(c, names) for c in titles[-1].cells)
-    ):
-        raise InputError(f"{path}, line {titles[-1].line}: unknown column names; {remedy}")
+    for title in [row for row in above if any(row.cells)][-1:]:
+        is_header = len(title.cells) == width and all(_number(c) is None for c in title.cells)
+        if is_header and (width > len(names) or any(_meaning(c, names) for c in title.cells)):
+            raise InputError(f"{path}, line {title.line}: unknown column names; {remedy}")
     counter = [row.cells[0] for row in data]
     counts = any(counter == [str(k + base) for k in range(len(data))] for base in (0, 1))
     if width > len(names) and len(data) > 1 and counts:
@@ -172,9 +175,10 @@ def _refuse_doubtful_order(
 def _refuse_ragged(path: Path, data: list[_Row], named: int | None) -> None:
     """Decimal commas among separating commas show as surplus numbers."""
     widths = [sum(_number(cell) is not None for cell in row.cells) for row in data]
+    usual = named or min(filter(None, widths))
     for row, width in zip(data, widths, strict=True):
         whole = not any("." in cell for cell in row.cells)
-        if whole and width > (named or min(w for w in widths if w)) >= 3:
+        if whole and width > usual >= 3:
             raise InputError(
                 f"{path}, line {row.line}: too many values; write decimals with a point, or "
                 "separate columns by semicolons"

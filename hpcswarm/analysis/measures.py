@@ -14,7 +14,9 @@ def main_swarm(positions: Floats, link: float) -> Integers:
     """The members of the largest group, where agents within `link` of each other are linked."""
     agents = len(positions)
     pairs = spatial.cKDTree(positions).query_pairs(link, output_type="ndarray")
-    links = sparse.csr_array((np.ones(len(pairs)), pairs.T), shape=(agents, agents))
+    links = sparse.csr_array(
+        (np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(agents, agents)
+    )
     _, groups = csgraph.connected_components(links, directed=False)
     return np.flatnonzero(groups == np.bincount(groups).argmax())
 

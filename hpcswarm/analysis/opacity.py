@@ -35,10 +35,10 @@ def _look_from_each(centres: Complexes, order: Integers, tangent: bool) -> Float
     eyes = Eyes(x, y, np.zeros((tiles, WIDTH)), np.zeros(tiles, np.int64), sizes)
     discs = Discs(x.reshape(1, -1), y.reshape(1, -1), number)
 
-    views, fractions = make_views(number, np.int64(1 << TURN_BITS), tangent), np.empty(number)
+    views, fractions = make_views(number, 1 << TURN_BITS, tangent), np.empty(number)
     for tile in range(tiles):
         covered = end = fill(np.int32(0))
-        for row in range(look(views, eyes, tile, discs, np.int64(1), np.bool_(False))):
+        for row in range(look(views, eyes, tile, discs, 1, False)):
             start, end = maximum(load(views.starts, row), end), load(views.ends, row)
             covered += end - start
         for k in range(sizes[tile]):

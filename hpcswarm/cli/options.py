@@ -55,8 +55,9 @@ def _read_config(context: click.Context, _: click.Parameter, path: str | None) -
     del flags["config"]
     defaults: dict[str, Any] = {}
     # The keys may stand in a section named after the model.
-    section = table.pop(context.command.name or "", {})
-    for key, value in [*table.items(), *(section.items() if isinstance(section, dict) else ())]:
+    model = context.command.name or ""
+    section = table.pop(model) if isinstance(table.get(model), dict) else {}
+    for key, value in [*table.items(), *section.items()]:
         flag = flags.get(key.lower().replace("-", "_"))
         if flag is None:
             raise InputError(f"{path}: {unknown('key', key, flags)}")

@@ -33,12 +33,16 @@ def progress(unit: str, quiet: bool) -> Iterator[Progress | None]:
 
     meter: Any = None
     began = shown = 0.0
-    first = 0
+    first = -1
 
     def show(done: int, total: int) -> None:
         nonlocal meter, began, shown, first
         now = time.monotonic()
         if not began:
+            # The clock starts after the first piece of work, which may include compiling.
+            if first in (-1, done):
+                first = done
+                return
             began, shown, first = now, now, done
             if sys.stderr.isatty():
                 meter = tqdm(total=total, initial=done, unit=unit, leave=False, smoothing=0.05)

@@ -65,11 +65,14 @@ def estimate(
             )
             trials = [_time_step(point, given) for _, point in ends]
             per_step = np.interp(found.work, [work for work, _ in ends], [sum(t) for t in trials])
-            core_seconds, cores = float(per_step.sum()) * repeats * steps, sum(team.threads)
+            core_seconds, cores = (
+                float(per_step.sum()) * repeats * schedule.steps,
+                sum(team.threads),
+            )
             # No run ends sooner than the dearest one can on the cores that it gets.
             sharing = cores if vary is None else sum(team.threads[:ranks_per_cell])
             serial, shared = trials[-1]
-            seconds = max(core_seconds / cores, steps * (serial + shared / sharing))
+            seconds = max(core_seconds / cores, schedule.steps * (serial + shared / sharing))
 
             disk = 0.0 if vary is None else grid.size * (16 * len(model.measures) + 24)
             if vary is None or keep:

@@ -1,8 +1,10 @@
 """What trajectories and sweeps have in common as HDF5 files."""
 
 import contextlib
+import io
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import h5py
 
@@ -13,13 +15,43 @@ from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array
 
 
+class _Unfailing(io.FileIO):
+    """Keeps a full disk from HDF5, which cannot recover from a failed write, until it is closed."""
+
+    _failure: OSError | None = None
+
+    def write(self, data: Any, /) -> int:
+        rest = memoryview(data).cast("B")
+        while rest and not self._failure:
+            with self._noting():
+                rest = rest[super().write(rest) :]
+        return memoryview(data).nbytes
+
+    def truncate(self, size: int | None = None, /) -> int:
+        with self._noting():
+            super().truncate(size)
+        return size or 0
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+        if self._failure:
+            raise self._failure
+
+    @contextlib.contextmanager
+    def _noting(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self._failure = self._failure or error
+
+
 @contextlib.contextmanager
 def writing(path: Path, header: Header) -> Iterator[h5py.File]:
     """A new file, which takes the place of `path` only when it is complete."""
     # The draft lies among the checkpoints, so that what a kill leaves goes with them.
     with (
         replacing(path, Journal.beside(path).folder / ".draft.h5") as draft,
-        draft.open("w+b", buffering=0) as stream,
+        _Unfailing(draft, "w+") as stream,
         h5py.File(stream, "w", track_order=True, rdcc_nbytes=0) as file,
     ):
         file.attrs["format_version"] = header.format_version

@@ -18,7 +18,7 @@ _NUMBER = r"\d+(?:\.\d+)?"
 
 def _seconds(text: Any) -> Any:
     """Seconds from `90`, `1h30m`, `1:30:00` or `2-12:00:00`."""
-    if not isinstance(text, str) or re.fullmatch(rf"-?{_NUMBER}", text):
+    if not isinstance(text, str) or re.fullmatch(r"[-+\d.eE]+", text):
         return text
     text = text.lower().replace(" ", "").replace("min", "m")
     if clock := re.fullmatch(r"(?:(\d+)-)?(\d+):(\d\d):(\d\d)", text):

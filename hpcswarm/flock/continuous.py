@@ -22,7 +22,7 @@ TOLERANCE = 1e-4
 def score_differences(survivors: Survivors, others: Discs, tangent: bool, scores: Floats) -> None:
     """Write each move's score."""
     eyes, sequences = survivors.eyes, survivors.sequences
-    views = make_views(others.number, np.int64(TURN), tangent)
+    views = make_views(others.number, TURN, tangent)
     starts, ends, errors = views.starts.ravel(), views.ends.ravel(), views.errors
     poses, all_paths, sizes = survivors.poses, survivors.paths, eyes.sizes
     # Each view has two rows of changes: its paths where an arc starts, and minus that at an end.
@@ -31,7 +31,7 @@ def score_differences(survivors: Survivors, others: Discs, tangent: bool, scores
     count, ahead = 0, load_moves(sequences, 0) * 0
     variances = to_float64(ahead)
     for tile in range(len(sizes)):
-        arcs = look(views, eyes, tile, others, np.int64(0), np.bool_(False))
+        arcs = look(views, eyes, tile, others, 0, False)
         if count + 2 * len(starts) > len(angles):
             angles, rows = _grown(angles, 2 * len(starts)), _grown(rows, 2 * len(starts))
         for k in range(sizes[tile]):
@@ -115,4 +115,4 @@ def _exact_score(survivors: Survivors, others: Discs, tangent: bool, move: int) 
                 for angle in angles:
                     edges[count], changes[count] = angle, -paths if count % 2 else paths
                     count += 1
-    return summed_difference(edges[:count], changes[:count], np.int64(survivors.sequences[move]))
+    return summed_difference(edges[:count], changes[:count], survivors.sequences[move])

@@ -99,7 +99,7 @@ class Flock(Rules, Model):
 
     def memory(self) -> float:
         if self.score == "continuous":
-            per_pose = 700 + 24 * min(2 * self.agents, 60 * self.agents**0.4)
+            per_pose = 700 + 24 * min(2.0 * self.agents, 60 * self.agents**0.4)
         else:
             per_pose = 300 + self.sensors / 4
         return self._poses * per_pose + self.agents * (2000 + 50 * self.horizon)

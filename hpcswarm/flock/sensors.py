@@ -76,7 +76,7 @@ def _estimate(
 ) -> None:
     """Write the patterns that float32 gives, and the range of sensors that it leaves in doubt."""
     for tile in range(len(eyes.sizes)):
-        rows = look(views, eyes, tile, others, np.int64(0), np.bool_(True))
+        rows = look(views, eyes, tile, others, 0, True)
         _find_runs(views, rows, shift, level, doubts[tile])
         _pack_runs(views, rows, patterns[tile])
 

@@ -75,7 +75,7 @@ def _walk(
 ) -> int:
     paths, children, poses = found.paths, graph.children, found.poses
     poses[0, 0] = 0
-    first_tile, tiles = 0, _fill_tiles(found, graph, np.int64(0), np.int64(1), np.int64(0))
+    first_tile, tiles = 0, _fill_tiles(found, graph, 0, 1, 0)
     for depth in range(1, len(graph.levels) - 1):
         for tile in range(first_tile, tiles):
             for move in range(len(moves.free)):

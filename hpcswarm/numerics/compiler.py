@@ -18,15 +18,23 @@ import filelock
 import llvmlite.binding
 import numba
 import platformdirs
-from numba.core import caching, codegen, compiler_lock, config
+from numba.core import caching, codegen, compiler_lock, config, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _settings: Any = config
-_njit: Any = functools.partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 _PACKAGE = Path(__file__).parents[1]
 # No kernel lives in these folders or calls into them.
 _NEVER_COMPILED = {"cli", "engine", "parallel", "view"}
+
+
+def _njit(function: Callable[..., Any], **options: bool) -> Any:
+    njit: Any = numba.njit
+    dispatcher = njit(function, error_model="numpy", no_cfunc_wrapper=True, **options)
+    template = dispatcher.get_call_template
+    # numba would compile the function anew for each constant that it is called with.
+    dispatcher.get_call_template = lambda args, kws: template(list(map(types.unliteral, args)), kws)
+    return dispatcher
 
 
 def kernel(function: Function) -> Function:

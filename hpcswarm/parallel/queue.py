@@ -144,7 +144,8 @@ def _prompt_threads(needed: bool) -> Iterator[None]:
 
 def _serve(team: Team, desk: _Desk, dealer: Dealer, places: dict[int, int]) -> BaseException | None:
     """Rank 0's loop. After a failure it stops the others and waits for them."""
-    wire, total, errors, told = team.wire, sum(places.values()), [], False
+    wire, total, told = team.wire, sum(places.values()), False
+    errors: list[BaseException] = []
     others = [rank for rank in places if rank]
     free = collections.deque(
         rank for place in range(max(places.values())) for rank in places if place < places[rank]
@@ -189,7 +190,7 @@ def _listen(team: Team, desk: _Desk) -> None:
     """The loop of every other leader. It speaks only while rank 0 awaits one of its tasks."""
     wire, busy, told, active = team.wire, 0, False, time.perf_counter()
     while True:
-        kind, body = wire.poll() or ("", None)
+        kind, body = wire.poll() or ("", "")
         if kind == "end":
             return
         if kind == "task":

@@ -1,6 +1,7 @@
 """The cores and memory that this process may use."""
 
 import contextlib
+import functools
 import math
 import os
 from collections.abc import Iterator
@@ -23,21 +24,22 @@ def own_seat() -> Seat:
         cpus = frozenset(os.sched_getaffinity(0))
     else:
         cpus = frozenset(range(os.cpu_count() or 1))
-    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    cpu_limit = min(_group_limits("cpu", "cpu.max"), default=math.inf)
-    for quota, period in zip(
-        _group_limits("cpu", "cpu.cfs_quota_us"),
-        _group_limits("cpu", "cpu.cfs_period_us"),
-        strict=False,
-    ):
-        cpu_limit = min(cpu_limit, quota / period if quota > 0 else math.inf)
-    limits = [
-        *_group_limits("memory", "memory.max"),
-        *_group_limits("memory", "memory.limit_in_bytes"),
-    ]
+    cpu_limit, memory = _limits()
     # Without task affinity, SLURM's allocation shows only here.
     cpu_limit = min(cpu_limit, float(os.environ.get("SLURM_CPUS_ON_NODE", math.inf)))
-    return Seat(os.uname().nodename, cpus, cpu_limit, min([installed, *limits]))
+    return Seat(os.uname().nodename, cpus, cpu_limit, memory)
+
+
+@functools.cache
+def _limits() -> tuple[float, float]:
+    """The cores and bytes that a container or a batch system allows."""
+    quotas, periods = (_group_limits("cpu", f"cpu.cfs_{name}_us") for name in ("quota", "period"))
+    cores = [quota / period for quota, period in zip(quotas, periods, strict=False) if quota > 0]
+    cores += _group_limits("cpu", "cpu.max")
+    memory: list[float] = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    for file in ("memory.max", "memory.limit_in_bytes"):
+        memory += _group_limits("memory", file)
+    return min(cores, default=math.inf), min(memory)
 
 
 def cores_of(seat: Seat, seats: list[Seat]) -> float:

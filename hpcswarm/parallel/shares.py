@@ -1,7 +1,7 @@
 """The schedule for a step that repeats: shares of the indices, weighted by measured cost."""
 
-import itertools
 import math
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -18,7 +18,7 @@ UNMEASURED = 5e-3
 """The seconds that an index is taken to cost until it has been timed."""
 
 # A chunk must be worth waking a thread for, and short beside a round.
-_SHORTEST_CHUNK, _LONGEST_CHUNK = 3e-4, 0.02
+_SHORTEST_CHUNK, _LONGEST_CHUNK = 3e-4, 0.03
 
 
 class Share(NamedTuple):
@@ -48,28 +48,36 @@ def cuts_by_cost(costs: Floats, threads: list[int]) -> list[tuple[int, int, floa
 
 def evaluate(work: Callable[[Integers], Array], share: Share, pool: Executor) -> list[Piece]:
     """Work through a share for at most a round. Threads take chunks as they come free."""
-    threads = max(1, min(share.threads, int(share.seconds / _SHORTEST_CHUNK)))
-    wanted = max(4 * threads if threads > 1 else 1, share.seconds / _LONGEST_CHUNK)
-    number = math.ceil(min(len(share.indices), wanted, 1 + share.seconds / _SHORTEST_CHUNK))
-    ends = [len(share.indices) * k // max(number, 1) for k in range(number + 1)]
-    # Taking from an iterator over a list is atomic.
-    chunks = iter([share.indices[a:b] for a, b in itertools.pairwise(ends)])
-    deadline, pieces = time.perf_counter() + ROUND, []
+    if not (count := len(share.indices)):
+        return []
+    threads = max(1, min(share.threads, count, int(share.seconds / _SHORTEST_CHUNK)))
+    deadline, turn, taken, pieces = time.perf_counter() + ROUND, threading.Lock(), 0, []
 
     def take_chunks() -> None:
-        for chunk in chunks:
+        nonlocal taken
+        cost, most = share.seconds / count, count
+        while True:
+            with turn:
+                # Chunks shrink towards the end, so that the threads finish together.
+                fair = max((count - taken) / (2 * threads - 1), _SHORTEST_CHUNK / cost)
+                size = math.ceil(min(fair, _LONGEST_CHUNK / cost, most))
+                chunk, taken = share.indices[taken : taken + size], taken + size
+            if not len(chunk):
+                return
             began = time.perf_counter()
             results = work(chunk)
-            pieces.append(Piece(chunk, results, time.perf_counter() - began))
-            if time.perf_counter() > deadline:
+            seconds = time.perf_counter() - began
+            pieces.append(Piece(chunk, results, seconds))
+            if began + seconds > deadline:
                 return
+            cost, most = seconds / len(chunk) + 1e-9, 16 * len(chunk)
 
-    helpers = [pool.submit(take_chunks) for _ in range(min(threads, number) - 1)]
+    helpers = [pool.submit(take_chunks) for _ in range(threads - 1)]
     try:
         take_chunks()
     finally:
-        for _ in chunks:
-            pass
+        with turn:
+            taken = count
         for helper in helpers:
             if not helper.cancel():
                 helper.result()

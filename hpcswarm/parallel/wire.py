@@ -32,7 +32,7 @@ class Wire:
     """
 
     def __init__(self, comm: Any) -> None:
-        self.comm = comm if comm is not None and comm.size > 1 else None
+        self.comm: Any = comm if comm is not None and comm.size > 1 else None
         self.rank: int = self.comm.rank if self.comm else 0
         self.size: int = self.comm.size if self.comm else 1
         self.known: tuple[object, ...] = ()

@@ -22,12 +22,13 @@ def plot(run: Run, path: PathLike | None = None, *, overwrite: bool = False) -> 
     """Draw the final state beside the measures over time, and save it if a path is given."""
     target = None if path is None else picture_path(path, overwrite)
     figure = Figure(figsize=(10, 4.8), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=(1.15, 1))
-    draw_snapshot(run, left.subplots())
-    panels = right.subplots(len(run.model.measures), sharex=True, squeeze=False)[:, 0]
-    for name, axes in zip(run.model.measures, panels, strict=True):
-        draw_measure(run, name, axes)
-    panels[-1].set_xlabel("step")
+    panels = figure.subplot_mosaic([[".swarm", name] for name in run.model.measures])
+    draw_snapshot(run, panels[".swarm"])
+    for name in run.model.measures:
+        draw_measure(run, name, panels[name])
+    figure.align_ylabels()
+    for name in run.model.measures[:-1]:
+        panels[name].set(xlabel="", xticklabels=[])
     if target:
         with replacing(target) as draft:
             figure.savefig(draft, dpi=150)
@@ -59,6 +60,7 @@ def draw_snapshot(run: Run, axes: Axes) -> Axes:
             offsets=final - centre,
             offset_transform=axes.transData,
             color=_BLUE,
+            linewidths=0,
         )
     )
     # Stragglers may be far away, so the view is fitted to the main swarm alone.
@@ -81,5 +83,5 @@ def draw_measure(run: Run, name: str, axes: Axes) -> Axes:
     axes.plot(np.arange(0, last + 1, stride), values, color=_BLUE, linewidth=0.8)
     mean = run.summary[name].mean
     axes.plot([run.schedule.first_averaged, last], [mean, mean], color=_ORANGE, linestyle="--")
-    axes.set_ylabel(name.replace("_", " "))
+    axes.set(xlabel="step", ylabel=name.replace("_", " "))
     return axes

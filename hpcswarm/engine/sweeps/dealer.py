@@ -45,7 +45,9 @@ class CellDealer:
             missing = missing[np.argsort(-work[missing], kind="stable")]
         # Cells that failed before come last, lest they use up every allocation.
         failed = results.tried()[missing]
-        self._waiting = collections.deque(c for c in (missing[~failed], missing[failed]) if len(c))
+        self._waiting = collections.deque[Integers](
+            filter(len, (missing[~failed], missing[failed]))
+        )
         self._undealt = self.remaining = len(missing)
         self._unsaved: list[Integers] = []
         self._size = 1.0

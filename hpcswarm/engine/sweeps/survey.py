@@ -23,7 +23,7 @@ class Survey(NamedTuple):
 
 def survey(model: Model, grid: Grid, start: State | None) -> Survey:
     """Raises `InputError` for the first point that the model refuses."""
-    work, cheapest, dearest, largest = [], model, model, model
+    work: list[float] = []
     for values in grid.points():
         point = model.replace(**values)
         point = point.starting_from(start) if start else point

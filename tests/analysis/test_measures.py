@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from scipy import signal
+
+from hpcswarm.analysis import measures
+from hpcswarm.analysis.averages import average
+
+
+def test_the_main_swarm_is_the_longest_chain_of_links():
+    positions = np.array([[500, 0], [0, 0], [20, 0], [505, 0], [20, 20], [40.1, 20]], float)
+    assert measures.main_swarm(positions, 20).tolist() == [1, 2, 4]
+
+
+def test_order_and_density_worked_out_on_paper():
+    assert measures.order(np.array([[1.0, 0], [0, 1]])) == pytest.approx(0.5**0.5)
+    square = np.array([[0, 0], [4, 0], [4, 4], [0, 4], [1, 1]]) + 1e9
+    assert measures.density(square) == pytest.approx(5 / 16)
+    assert np.isnan(measures.density(np.array([[0.0, 0], [1, 1], [2, 2]])))
+
+
+@pytest.mark.parametrize("tangent", [False, True])
+@pytest.mark.parametrize("agents", [1, 2, 16, 45])
+def test_opacity_matches_casting_rays(agents, tangent):
+    positions = np.random.default_rng(agents).uniform(0, 60, (agents, 2)) + 1e7
+    positions[-1] = positions[agents // 3] + (agents < 10) * 3
+    rays, points, fractions = np.linspace(0, 2 * np.pi, 20_000), positions @ [1, 1j] / 1.5, []
+    for k, eye in enumerate(points):
+        offsets = np.delete(points, k)[:, None] - eye
+        with np.errstate(divide="ignore", invalid="ignore"):
+            atan = np.where(offsets == 0, 0, np.arctan(1 / abs(offsets)))
+            half = np.where(abs(offsets) <= 1, 4, np.arcsin(1 / abs(offsets))) if tangent else atan
+        fractions.append((abs(np.angle(offsets * np.exp(-1j * rays))) < half).any(axis=0).mean())
+    found = measures.opacity(positions, 1.5, tangent=tangent)
+    assert found == pytest.approx(np.mean(fractions), abs=1e-4)
+
+
+@pytest.mark.parametrize(("memory", "length"), [(0, 500), (0.9, 500), (0.99, 20_000)])
+def test_errors_match_the_theory_of_an_autoregressive_series(memory, length):
+    noise = np.random.default_rng(1).normal(size=(200, length + 1000))
+    series = signal.lfilter([1], [1, -memory], noise)
+    errors = np.array([average(row, 1000).error for row in series])
+    assert np.sqrt(np.mean(errors**2)) == pytest.approx(1 / (1 - memory) / length**0.5, rel=0.12)
+
+
+def test_the_mean_skips_settling_and_gaps():
+    series = np.random.default_rng(1).normal(5, 1, 700_001)
+    series[::7], series[1000:90_000] = np.nan, np.nan
+    assert average(series, 333).mean == pytest.approx(np.nanmean(series[333:]), rel=1e-12)
+    assert np.isnan(average(series[:7]).error)
