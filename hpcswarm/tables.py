@@ -69,6 +69,7 @@ def read_columns(path: Path, names: Sequence[str]) -> dict[str, Floats]:
     scales = [math.pi / 180 if re.search("deg|°", label.lower()) else 1.0 for label in labels]
     if delimiter == ",":
         _refuse_ragged(path, data, len(header.cells) if header else None)
+    _refuse_mixed_decimals(path, data, places)
     return {
         name: np.array([_value(path, row, place, name) for row in data]) * scale
         for name, place, scale in zip(names, places, scales, strict=True)
@@ -183,6 +184,17 @@ def _refuse_ragged(path: Path, data: list[_Row], named: int | None) -> None:
                 f"{path}, line {row.line}: too many values; write decimals with a point, or "
                 "separate columns by semicolons"
             )
+
+
+def _refuse_mixed_decimals(path: Path, data: list[_Row], places: list[int]) -> None:
+    """Beside 0.5, the comma in 1,200 may well mark thousands."""
+    cells = [(row.line, cell) for row in data for k, cell in enumerate(row.cells) if k in places]
+    point, comma = (next((c for c in cells if mark in c[1]), None) for mark in ".,")
+    if point and comma:
+        raise InputError(
+            f"{path}, line {comma[0]}: {comma[1][:40]!r} has a comma, and {point[1][:40]!r} on "
+            f"line {point[0]} a point; use one decimal mark, and none for thousands"
+        )
 
 
 def _value(path: Path, row: _Row, place: int, name: str) -> float:

@@ -67,6 +67,7 @@ def test_tables_as_people_save_them(text):
         ("0 1.5 2.5 0.1\n1 3.5 4.5 0.2\n", "number the rows"),
         ("x,y,heading\n1,5,2,5,0,1\n", "line 2"),
         ("x y heading\n7 1.5 2.5 0.1\n9 3.5 4.5 0.2\n", "give each column one name"),
+        ("1,200\t2\t0.5\n", "none for thousands"),
         ("1 2 3".encode("utf-16"), "UTF-8"),
     ],
 )

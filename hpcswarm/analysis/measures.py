@@ -12,13 +12,16 @@ from hpcswarm.numerics.arrays import Floats, Integers, as_complex
 
 def main_swarm(positions: Floats, link: float) -> Integers:
     """The members of the largest group, where agents within `link` of each other are linked."""
-    agents = len(positions)
-    pairs = spatial.cKDTree(positions).query_pairs(link, output_type="ndarray")
-    links = sparse.csr_array(
-        (np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(agents, agents)
-    )
-    _, groups = csgraph.connected_components(links, directed=False)
-    return np.flatnonzero(groups == np.bincount(groups).argmax())
+    pairs = spatial.cKDTree(positions).query_pairs(link, output_type="ndarray").astype(np.int32)
+    # In a small swarm, scipy's conversions would take most of the time. Links in both
+    # directions, sorted into rows, need none.
+    ends, partners = pairs.ravel(), pairs[:, ::-1].ravel()
+    by_end = np.argsort(ends)
+    rows = np.searchsorted(ends[by_end], np.arange(len(positions) + 1)).astype(np.int32)
+    links = sparse.csr_array((np.ones(len(ends)), partners[by_end], rows), (len(positions),) * 2)
+    _, groups = csgraph.connected_components(links, connection="strong")
+    # Of groups of one size, that of the first agent counts, however scipy has numbered them.
+    return np.flatnonzero(groups == groups[np.bincount(groups)[groups].argmax()])
 
 
 def order(directions: Floats) -> float:

@@ -89,9 +89,9 @@ def batch_script(
         if not directive.startswith("-") or not directive.isprintable():
             raise InputError(f"sbatch = {directive!r}: give one option, such as --qos=long")
     options = [f"--{name}={value}" for name, value in asked.items() if value is not None]
-    lines = ["#!/bin/bash", *(f"#SBATCH {o}" for o in [*options, "--requeue", *directives]), *setup]
+    lines = ["#!/bin/bash", *(f"#SBATCH {o}" for o in [*options, "--requeue", *directives])]
 
-    lines += ["", "restarts=${SLURM_RESTART_COUNT:-0}"]
+    lines += ["", "trap 'warned=1' USR1", *setup, "restarts=${SLURM_RESTART_COUNT:-0}"]
     start = shlex.join(launcher)
     if not launcher:
         plugin = shlex.join([python, "-m", "hpcswarm", "doctor", "--srun-plugin"])
@@ -109,14 +109,14 @@ def batch_script(
     ending = _ENDING.format(
         grace=max(1, margin * 2 // 3), stopped=STOPPED_STATUS, allocations=resources.allocations
     )
-    return "\n".join([*lines, "", "trap 'warned=1' USR1", f"{start} {words} &", ending])
+    return "\n".join([*lines, f"{start} {words} &", ending])
 
 
 _ENDING = """\
 launcher=$!
 
 # SLURM warns this shell of the time limit, which ends the wait. The ranks then save and exit.
-wait "$launcher"
+[ -n "$warned" ] || wait "$launcher"
 status=$?
 if [ -n "$warned" ]; then
     kill -USR1 "$launcher"
