@@ -8,7 +8,7 @@ from hpcswarm.errors import InputError, Stopped
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from hpcswarm import flock
+    from hpcswarm import flock, pso
     from hpcswarm.engine.estimates import estimate
     from hpcswarm.engine.export import export_csv
     from hpcswarm.engine.result import Run
@@ -18,12 +18,15 @@ if TYPE_CHECKING:
     from hpcswarm.engine.sweeps.storage import Sweep
     from hpcswarm.flock import Flock
     from hpcswarm.reopen import load, resume
+    from hpcswarm.studies.runner import reproduce
     from hpcswarm.view.plots import plot
 else:
     __getattr__ = lazy.exports(
         __name__,
         {
             "flock": "",
+            "pso": "",
+            "reproduce": "studies.runner",
             "estimate": "engine.estimates",
             "export_csv": "engine.export",
             "Run": "engine.result",
@@ -50,6 +53,8 @@ __all__ = [
     "info",
     "load",
     "plot",
+    "pso",
+    "reproduce",
     "resume",
     "run",
     "sweep",

@@ -29,37 +29,44 @@ CELLS_FAILED = 3
 @contextlib.contextmanager
 def progress(unit: str, quiet: bool) -> Iterator[Progress | None]:
     """A bar on a terminal. In a log, or through mpiexec's pipe, ever rarer lines."""
-    from tqdm import tqdm
-
-    meter: Any = None
-    began = shown = 0.0
-    first = -1
-
-    def show(done: int, total: int) -> None:
-        nonlocal meter, began, shown, first
-        now = time.monotonic()
-        if not began:
-            # The clock starts after the first piece of work, which may include compiling.
-            if first in (-1, done):
-                first = done
-                return
-            began, shown, first = now, now, done
-            if sys.stderr.isatty():
-                meter = tqdm(total=total, initial=done, unit=unit, leave=False, smoothing=0.05)
-        if meter is not None:
-            meter.update(done - meter.n)
-        elif now - shown > min(max(1, (now - began) / 4), 300):
-            shown = now
-            line = tqdm.format_meter(
-                done, total, now - began, 79, ascii=True, unit=unit, initial=first
-            )
-            click.echo(line, err=True)
-
+    meter = _Meter(unit)
     try:
-        yield None if quiet else show
+        yield None if quiet else meter.show
     finally:
-        if meter is not None:
-            meter.close()
+        meter.close()
+
+
+class _Meter:
+    """Its clock starts after the first piece of work, which may include compiling."""
+
+    def __init__(self, unit: str) -> None:
+        self._unit, self._done, self._total, self._first = unit, 0, -1, 0
+        self._began = self._shown = 0.0
+        self._bar: Any = None
+
+    def show(self, done: int, total: int) -> None:
+        from tqdm import tqdm
+
+        now = time.monotonic()
+        if total != self._total or done < self._done:
+            self.close()
+            self._total, self._began = total, 0.0
+        elif not self._began and done > self._done:
+            self._began, self._shown, self._first = now, now, done
+            if sys.stderr.isatty():
+                self._bar = tqdm(total=total, initial=done, unit=self._unit, leave=False)
+        elif self._bar is not None:
+            self._bar.update(done - self._done)
+        elif self._began and now - self._shown > min(max(1, (now - self._began) / 4), 300):
+            self._shown = now
+            style: dict[str, Any] = {"ascii": True, "unit": self._unit, "initial": self._first}
+            click.echo(tqdm.format_meter(done, total, now - self._began, 79, **style), err=True)
+        self._done = done
+
+    def close(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        self._bar = None
 
 
 def check_picture(picture: str | None, arguments: dict[str, Any]) -> Path | None:
@@ -130,6 +137,6 @@ def estimated(estimate: Estimate, as_json: bool) -> None:
 
 
 def print_json(fields: dict[str, Any]) -> None:
-    """One line of strict JSON, in which NaN is null."""
-    plain = {n: None if isinstance(v, float) and math.isnan(v) else v for n, v in fields.items()}
-    click.echo(json.dumps(plain, default=str))
+    """One line of strict JSON, in which NaN and infinities are null."""
+    plain = json.loads(json.dumps(fields, default=str), parse_constant=lambda _: None)
+    click.echo(json.dumps(plain))

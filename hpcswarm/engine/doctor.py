@@ -82,7 +82,7 @@ def _nodes(team: Team) -> list[Finding]:
 
 
 def _gather_processors(team: Team) -> list[list[Finding]]:
-    bits, folder = compiler.vector_bits(), compiler.cache_folder()
+    bits, folder = compiler.vector_bits(), compiler.cache_root()
     forced = "unset NUMBA_CPU_NAME" if os.environ.get("NUMBA_CPU_NAME") else ""
     slow = forced or "prefer nodes with AVX2 or AVX-512"
     narrow = bits < 256 and os.uname().machine == "x86_64"

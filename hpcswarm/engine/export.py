@@ -4,6 +4,7 @@ import csv
 import itertools
 import math
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,12 @@ _ROWS_AT_ONCE = 1 << 16
 def export_csv(result: Run | Sweep, path: PathLike, *, overwrite: bool = False) -> None:
     """Write a row for each cell of a sweep, or a row of measures for each step of a run."""
     rows = _cell_rows(result) if isinstance(result, Sweep) else _step_rows(result)
-    with (
-        replacing(output_path(path, overwrite)) as draft,
-        draft.open("w", newline="", encoding="utf-8") as file,
-    ):
+    write_csv(rows, output_path(path, overwrite))
+
+
+def write_csv(rows: Iterable[Iterable[Any]], path: Path) -> None:
+    """Replace a file by a table that is safe to open in a spreadsheet."""
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(map(_for_spreadsheet, row) for row in rows)
 
 

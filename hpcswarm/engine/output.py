@@ -117,7 +117,7 @@ class Output:
     def how_to_resume(self, header: Header) -> str:
         """What the user must do to continue the work."""
         if header.needs_script:
-            return "run the script again with resume=True"
+            return "run it again (a script needs resume=True)"
         name = str(self.path)
         words = ["hpcswarm", "resume", f"./{name}" if name.startswith("-") else name]
         return shlex.join([*words, *(f"--observe={text}" for text in header.observers)])

@@ -9,6 +9,7 @@ import hashlib
 import logging
 import os
 import pickle
+import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -24,8 +25,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _settings: Any = config
 _PACKAGE = Path(__file__).parents[1]
-# No kernel lives in these folders or calls into them.
-_NEVER_COMPILED = {"cli", "engine", "parallel", "view"}
+# Imports within functions cannot reach a kernel, and ruff allows no relative ones.
+_IMPORT = re.compile(r"^(?:from|import) (hpcswarm[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
 
 def _njit(function: Callable[..., Any], **options: bool) -> Any:
@@ -80,26 +81,43 @@ def vector_bits() -> int:
 
 
 @functools.cache
-def cache_folder() -> Path:
-    """Where compiled kernels are kept: one folder per CPU and version of the sources.
+def cache_root() -> Path:
+    """The folder for compiled kernels. Compute nodes may mount the usual one read-only."""
+    folder = Path(_settings.CACHE_DIR or platformdirs.user_cache_dir("hpcswarm"))
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else _node_folder()
+
+
+@functools.cache
+def _cache_folder(source: Path) -> Path:
+    """One folder per CPU and version of a module and of everything of ours that it imports.
 
     numba notices only edits to a kernel's own file, and not to the functions that it calls.
     """
+    sources = [source]
+    for found in sources:
+        sources += sorted(set(_imported_by(found)) - set(sources))
     digest = hashlib.sha256(f"{numba.__version__} {_settings.CPU_FEATURES}".encode())
-    for source in sorted(_PACKAGE.rglob("*.py")):
-        if source.relative_to(_PACKAGE).parts[0] not in _NEVER_COMPILED:
-            digest.update(source.read_bytes())
-    name = f"{processor()}-{digest.hexdigest()[:16]}"
-    folder = Path(_settings.CACHE_DIR or platformdirs.user_cache_dir("hpcswarm"), name)
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    # Compute nodes may mount the home folder read-only.
-    return folder if os.access(folder, os.W_OK) else _node_folder() / name
+    for found in sources:
+        digest.update(found.read_bytes())
+    return cache_root() / f"{processor()}-{source.stem}-{digest.hexdigest()[:16]}"
+
+
+@functools.cache
+def _imported_by(source: Path) -> list[Path]:
+    """The files of this package that a module imports. Parsing it would slow every start."""
+    candidates = []
+    for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
+        base = _PACKAGE.parent.joinpath(*module.split("."))
+        for path in (base, *(base / name for name in re.findall(r"\w+", names))):
+            candidates += [path.with_suffix(".py"), path / "__init__.py"]
+    return [path for path in candidates if path.is_file()]
 
 
 def cache_is_temporary() -> bool:
     """Whether the usual cache folder could not be written to."""
-    return cache_folder().parent == _node_folder()
+    return cache_root() == _node_folder()
 
 
 @functools.cache
@@ -115,15 +133,15 @@ def _node_folder() -> Path:
 
 @functools.cache
 def _node_lock() -> filelock.BaseFileLock:
-    return filelock.FileLock(_node_folder() / f"{cache_folder().name}.lock")
+    return filelock.FileLock(_node_folder() / "compiling.lock")
 
 
 class _KernelCache(caching.FunctionCache):
-    """numba's cache, moved to `cache_folder`. After a miss, one process per node compiles."""
+    """numba's cache, moved to `_cache_folder`. After a miss, one process per node compiles."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.turn = contextlib.ExitStack()
-        folder, users_own = cache_folder(), _settings.CACHE_DIR
+        folder, users_own = _cache_folder(Path(function.__code__.co_filename)), _settings.CACHE_DIR
         _settings.CACHE_DIR = str(folder)
         try:
             super().__init__(function)

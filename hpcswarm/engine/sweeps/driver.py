@@ -25,11 +25,11 @@ from hpcswarm.engine.sweeps.grid import Grid
 from hpcswarm.engine.sweeps.results import Results
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, survey
-from hpcswarm.engine.usercode import UserFunction, name_of
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model
 from hpcswarm.parallel.queue import run_queue
 from hpcswarm.parallel.team import MOST_THREADS, Comm, Team, team_of
+from hpcswarm.usercode import UserFunction, name_of
 
 Observer = Callable[[Run], Any] | str
 

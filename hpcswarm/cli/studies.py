@@ -1,0 +1,45 @@
+"""The command that redoes published results."""
+
+from typing import Any
+
+import click
+
+from hpcswarm.cli import options, report
+from hpcswarm.cli.options import flags_of
+from hpcswarm.engine.settings import Pace
+
+
+@click.command(
+    params=[
+        click.Argument(["study"], required=False),
+        options.switch("--full", "Use the published size, and not one that takes a minute or two."),
+        click.Option(["--seed"], type=int, metavar="N", help="[default: 1]"),
+        click.Option(["--out"], metavar="FOLDER", help="By default it is named after the study."),
+        options.OVERWRITE,
+        *flags_of(Pace),
+        *(options.THREADS, options.CONFIG, options.JSON, options.QUIET),
+    ]
+)
+def reproduce(study: str | None, as_json: bool, quiet: bool, **given: Any) -> None:
+    """Redo a published result, or list the studies. Run again, a stopped study goes on."""
+    from hpcswarm.studies import runner
+
+    if study is None and as_json:
+        report.print_json(runner.catalogue())
+    elif study is None:
+        for name, title in runner.catalogue().items():
+            click.echo(f"{name:<26} {title}")
+    else:
+        arguments = {name: value for name, value in given.items() if value is not None}
+        with report.progress("cell", quiet) as progress:
+            team = click.get_current_context().obj
+            findings = runner.reproduce(study, **arguments, comm=team, progress=progress)
+        rows = [finding.row() for finding in findings]
+        folder = runner.folder_of(study, given["full"], given["out"])
+        if as_json:
+            report.print_json({"study": study, "out": folder, "findings": rows})
+            return
+        for row in rows:
+            found = f"{row['measured']:.4g} +/- {row['error']:.2g}"
+            click.echo(f"{row['verdict']:<13}{row['claim']}: {found}, against {row['agrees_if']}")
+        click.echo(f"wrote {folder}")

@@ -1,0 +1,65 @@
+"""Published claims, and the verdict that a measurement gives on them."""
+
+import dataclasses
+import math
+from typing import Literal, NamedTuple
+
+Verdict = Literal["reproduces", "differs", "inconclusive"]
+
+
+class Measured(NamedTuple):
+    """Our value and its standard error, which is 0 for an exact value."""
+
+    value: float
+    error: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Claim:
+    """A published value of a statistic. Its tolerance is fixed before the study is run.
+
+    Attributes:
+        text: The statistic, and where it was published.
+        relation: Whether ours must lie within the tolerance of the published value, or may be
+            anything below or above that.
+    """
+
+    text: str
+    published: float
+    tolerance: float = 0.0
+    relation: Literal["within", "below", "above"] = "within"
+
+    def verdict(self, measured: Measured) -> Verdict:
+        """Inconclusive unless two standard errors either way would give the same answer."""
+        low = -math.inf if self.relation == "below" else self.published - self.tolerance
+        high = math.inf if self.relation == "above" else self.published + self.tolerance
+        least, most = measured.value - 2 * measured.error, measured.value + 2 * measured.error
+        if low <= least and most <= high:
+            return "reproduces"
+        return "differs" if most < low or least > high else "inconclusive"
+
+    @property
+    def target(self) -> str:
+        """The values that would agree, for people to read."""
+        if self.relation == "within":
+            return f"{self.published:g}" + (f" +/- {self.tolerance:.3g}" if self.tolerance else "")
+        limit = self.published + self.tolerance * (1 if self.relation == "below" else -1)
+        return f"{self.relation} {limit:g}"
+
+
+class Finding(NamedTuple):
+    """One row of a study's table."""
+
+    claim: Claim
+    measured: Measured
+
+    def row(self) -> dict[str, str | float]:
+        """The finding as plain values."""
+        return {
+            "claim": self.claim.text,
+            "published": float(self.claim.published),
+            "agrees_if": self.claim.target,
+            "measured": float(self.measured.value),
+            "error": float(self.measured.error),
+            "verdict": self.claim.verdict(self.measured),
+        }
