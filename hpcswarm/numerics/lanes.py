@@ -162,9 +162,18 @@ def _conversion(dtype: Any, element: Any) -> Any:
     return _elementwise(emit, result=lambda lanes: LanesType(dtype, lanes.width))
 
 
+def _reinterpretation(dtype: Any, element: Any) -> Any:
+    return _elementwise(
+        lambda builder, lanes, value: builder.bitcast(value, ir.VectorType(element, lanes.width)),
+        result=lambda lanes: LanesType(dtype, lanes.width),
+    )
+
+
 minimum, maximum = _elementwise(_extreme("<")), _elementwise(_extreme(">"))
 sqrt = _elementwise(lambda builder, _, a: _llvm(builder, "sqrt", a))
 floor = _elementwise(lambda builder, _, a: _llvm(builder, "floor", a))
+nearest = _elementwise(lambda builder, _, a: _llvm(builder, "rint", a))
+"""The nearest whole number, and the even one of two."""
 fma = _elementwise(lambda builder, _, a, b, c: _llvm(builder, "fma", a, b, c))
 """a·b + c, rounded once."""
 any_lane, all_lanes = _reduction("", "or"), _reduction("", "and")
@@ -179,6 +188,9 @@ to_float32 = _conversion(types.float32, ir.FloatType())
 to_float64 = _conversion(types.float64, ir.DoubleType())
 to_int32 = _conversion(types.int32, ir.IntType(32))
 """Rounds towards zero. The value must fit."""
+to_bits = _reinterpretation(types.int64, _INT64)
+"""The bits of float64 lanes, as int64."""
+from_bits = _reinterpretation(types.float64, ir.DoubleType())
 
 
 def _where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
@@ -239,7 +251,39 @@ def _lane(_: Any, lanes: Any, index: Any) -> Any:
     ), lambda context, builder, _, values: builder.extract_element(*values)
 
 
+def _gather(_: Any, array: Any, indices: Any) -> Any:
+    """The values of a one-dimensional array at each lane's index."""
+    assert array.ndim == 1 and array.layout == "C"
+    lanes = LanesType(array.dtype, indices.width)
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        result = context.get_value_type(lanes)(ir.Undefined)
+        for place in map(_INT64, range(lanes.width)):
+            pointer = builder.gep(data, [builder.extract_element(values[1], place)])
+            result = builder.insert_element(result, builder.load(pointer), place)
+        return result
+
+    return lanes(array, indices), emit
+
+
+def _polynomial(_: Any, coefficients: Any, x: Any) -> Any:
+    """Horner's rule, unrolled, for a tuple of coefficients with the highest power first."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        total, *rest = (
+            _spread(context, builder, value, coefficients.dtype, x)
+            for value in _utils.unpack_tuple(builder, values[0])
+        )
+        for coefficient in rest:
+            total = _llvm(builder, "fma", total, values[1], coefficient)
+        return total
+
+    return x(coefficients, x), emit
+
+
 where, fill, store, lane = map(_numba.intrinsic, (_where, _fill, _store, _lane))
+gather, polynomial = map(_numba.intrinsic, (_gather, _polynomial))
 load = loader(WIDTH)
 
 
