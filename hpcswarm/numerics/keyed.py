@@ -2,12 +2,14 @@
 
 import enum
 import math
+from typing import Any
 
 import numpy as np
 
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.numerics.compiler import compiled, kernel
+from hpcswarm.numerics.compiler import compiled, inlined, kernel
 from hpcswarm.numerics.elementary import direction, log
+from hpcswarm.numerics.lanes import Lanes, to_float64
 
 
 class Purpose(enum.IntEnum):
@@ -17,22 +19,44 @@ class Purpose(enum.IntEnum):
     START_HEADING = 2
     TIE = 3
     HEADING_NOISE = 4
+    PARTICLE_SWARM = 5
 
 
-@compiled
-def _absorb(state: np.uint64, word: int) -> np.uint64:
-    """Output number `word` of the SplitMix64 generator that `state` seeds."""
+@inlined
+def _folded(word: Any, places: int) -> Any:
+    # Lanes shift with their sign, which the mask removes.
+    return word ^ ((word >> np.uint64(places)) & np.uint64((1 << (64 - places)) - 1))
+
+
+@inlined
+def absorb(state: Any, word: int) -> Any:
+    """Output number `word` of the SplitMix64 generator that `state` seeds: uint64, or lanes."""
     mixed = state + np.uint64(word + 1) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return mixed ^ (mixed >> np.uint64(31))
+    mixed = _folded(mixed, 30) * np.uint64(0xBF58476D1CE4E5B9)
+    mixed = _folded(mixed, 27) * np.uint64(0x94D049BB133111EB)
+    return _folded(mixed, 31)
+
+
+@kernel
+def key(seed: int, purpose: int) -> Any:
+    """The uint64 from which `absorb(key, step)` gives each step's stream."""
+    return absorb(absorb(np.uint64(0), seed), purpose)
 
 
 @compiled
 def uniform(seed: int, purpose: int, step: int, index: int) -> float:
     """A number in [0, 1)."""
-    stream = _absorb(_absorb(_absorb(np.uint64(0), seed), purpose), step)
-    return float(_absorb(stream, index) >> np.uint64(11)) / 2.0**53
+    stream = absorb(key(seed, purpose), step)
+    return float(absorb(stream, index) >> np.uint64(11)) / 2.0**53
+
+
+@inlined
+def uniform_pair(streams: Lanes, index: int) -> tuple[Lanes, Lanes]:
+    """Two numbers of 32 bits in [0, 1) for each lane, whose streams may have different seeds."""
+    bits = absorb(streams, index)
+    # Every CPU converts signed halves quickly.
+    high, low = bits >> 32, (bits << 32) >> 32
+    return to_float64(high) * 2.0**-32 + 0.5, to_float64(low) * 2.0**-32 + 0.5
 
 
 @compiled
