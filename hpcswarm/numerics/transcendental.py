@@ -14,17 +14,17 @@ from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.compiler import borrowing, inlined
 from hpcswarm.numerics.lanes import Lanes, fma, from_bits, nearest, polynomial, to_bits, where
 
-# Fitted by mpmath.chebyfit. sin(πr)/r in powers of r², for |r| ≤ ½:
+# Fitted by mpmath.chebyfit. sin(r)/r in powers of r², for |r| ≤ π/2:
 _SINE = (
-    7.697726639610672e-07,
-    -2.1903487684769023e-05,
-    0.0004662998126284068,
-    -0.007370430505217146,
-    0.08214588657302717,
-    -0.5992645293189403,
-    2.5501640398773002,
-    -5.167712780049969,
-    3.141592653589793,
+    2.7215395417192243e-15,
+    -7.643023281466236e-13,
+    1.6058940755834064e-10,
+    -2.5052106888190906e-08,
+    2.7557319211204203e-06,
+    -0.0001984126984120853,
+    0.008333333333333186,
+    -0.16666666666666666,
+    1.0,
 )
 # 2^r, for |r| ≤ ½:
 _POWER_OF_TWO = (
@@ -53,8 +53,8 @@ _ARTANH = (
     2.0,
 )
 
-# Each constant, and what rounding took from it.
-_BY_PI, _BY_PI_REST = 0.3183098861837907, -1.9678676675182486e-17
+# Constants in parts, of which each holds what those before it could not.
+_PI = (3.141592653589793, 1.224646799147353e-16, 2.165713347843828e-32)
 _BY_LOG_2, _BY_LOG_2_REST = 1.4426950408889634, 2.0355273740931033e-17
 _LOG_2 = 0.6931471805599453
 
@@ -97,13 +97,21 @@ def _without_whole_turns(angle: Lanes) -> Lanes:
 
 
 @inlined
+def _sine(angle: Lanes) -> Lanes:
+    """Within a right angle of zero."""
+    return angle * polynomial(_SINE, angle * angle)
+
+
+@inlined
 def _wave(angle: Lanes, phase: float) -> Lanes:
     """sin(angle + π·phase), for a phase of 0 or ½."""
     if not lanes.all_lanes(abs(angle) < _LARGE_ANGLE):
         angle = _without_whole_turns(angle)
-    rounded = fma(angle, _BY_PI, phase) + _ROUNDER
-    rest = fma(angle, _BY_PI_REST, fma(angle, _BY_PI, phase - (rounded - _ROUNDER)))
-    return from_bits(to_bits(rest * polynomial(_SINE, rest * rest)) ^ to_bits(rounded) << 63)
+    rounded = fma(angle, 1 / math.pi, phase) + _ROUNDER
+    half_turns = (rounded - _ROUNDER) - phase
+    for part in _PI:
+        angle = fma(half_turns, -part, angle)
+    return from_bits(to_bits(_sine(angle)) ^ to_bits(rounded) << 63)
 
 
 @inlined
@@ -120,9 +128,8 @@ def cos(angle: Lanes) -> Lanes:
 
 @inlined
 def abs_sin_pi(x: Lanes) -> Lanes:
-    """|sin πx|, to 2 ulps. It is faster than `sin`."""
-    rest = x - nearest(x)
-    return abs(rest) * polynomial(_SINE, rest * rest)
+    """|sin πx|, to 3 ulps. It is faster than `sin`."""
+    return _sine(math.pi * abs(x - nearest(x)))
 
 
 @inlined

@@ -42,12 +42,13 @@ class TestFunction:
 
     def __call__(self, points: ArrayLike) -> Floats:
         """The values (n,), with the bias."""
-        given = np.asarray(points)
+        remedy = f"{self.name} takes real numbers of shape (n, {self.dim})"
+        try:
+            given = np.asarray(points)
+        except ValueError:
+            raise InputError(f"points of unequal lengths: {remedy}") from None
         if given.dtype.kind not in "biuf" or given.shape[-1:] != (self.dim,):
-            raise InputError(
-                f"points of shape {given.shape} and type {given.dtype}: "
-                f"{self.name} takes real numbers of shape (n, {self.dim})"
-            )
+            raise InputError(f"points of shape {given.shape} and type {given.dtype}: {remedy}")
         count = given.size // self.dim
         columns = np.zeros((self.dim, count + -count % WIDTH))
         columns[:, :count] = given.reshape(count, self.dim).T
