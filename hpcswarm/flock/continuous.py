@@ -11,7 +11,7 @@ from hpcswarm.flock.survivors import Survivors
 from hpcswarm.numerics.arcs import covered_arcs
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, compiled
-from hpcswarm.numerics.lanes import WIDTH, lane, store, to_float64
+from hpcswarm.numerics.lanes import WIDTH, lane, store, to_float32
 from hpcswarm.numerics.views import UNKNOWN, Discs, Eyes, look, make_views, offsets_from
 
 TOLERANCE = 1e-4
@@ -25,15 +25,16 @@ def score_differences(survivors: Survivors, others: Discs, tangent: bool, scores
     views = make_views(others.number, TURN, tangent)
     starts, ends, errors = views.starts.ravel(), views.ends.ravel(), views.errors
     poses, all_paths, sizes = survivors.poses, survivors.paths, eyes.sizes
-    # Each view has two rows of changes: its paths where an arc starts, and minus that at an end.
+    # Each view has two rows of changes, which its edges take in turn: its paths, and minus that.
     changes = np.empty((2 * poses.size, MOST_MOVES), np.int32)
-    angles, rows = np.empty(64 * poses.size, np.int32), np.empty(64 * poses.size, np.int32)
+    angles, firsts = np.empty(64 * poses.size, np.int32), np.empty(poses.size + 1, np.uint64)
+    view = firsts[0] = 0
     count, ahead = 0, load_moves(sequences, 0) * 0
-    variances = to_float64(ahead)
+    variances = to_float32(ahead)
     for tile in range(len(sizes)):
         arcs = look(views, eyes, tile, others, 0, False)
         if count + 2 * len(starts) > len(angles):
-            angles, rows = _grown(angles, 2 * len(starts)), _grown(rows, 2 * len(starts))
+            angles = _grown(angles, 2 * len(starts))
         for k in range(sizes[tile]):
             if errors[k] != UNKNOWN:
                 last, covers_ahead = _list_edges(starts, ends, k, arcs, angles, count)
@@ -42,22 +43,21 @@ def score_differences(survivors: Survivors, others: Discs, tangent: bool, scores
                 for angle in _exact_edges(eyes, tile, k, others, tangent):
                     angles[last] = int(angle * TURN)
                     last += 1
-            paths, row = load_moves(all_paths, poses[tile, k]), 2 * (tile * WIDTH + k)
-            store(changes, row, paths)
-            store(changes, row + 1, -paths)
+            paths, sign = load_moves(all_paths, poses[tile, k]), 1 - 2 * covers_ahead
+            store(changes, 2 * view, paths * sign)
+            store(changes, 2 * view + 1, paths * -sign)
             ahead += paths * int(covers_ahead)
-            for edge in range(last - count):
-                rows[np.uint64(count + edge)] = row + (edge + covers_ahead & 1)
-            shift = to_float64(paths) * (max(errors[k], 1) / TURN)
-            variances += shift * shift * (last - count)
-            count = last
+            shifts = max(errors[k], 1) ** 2 * (last - count)
+            variances += to_float32(paths) * to_float32(paths) * shifts
+            view += 1
+            count = firsts[view] = last
 
-    totals = integrate_disagreement(angles[:count], rows[:count], changes, ahead, sequences)
+    totals = integrate_disagreement(angles[:count], firsts[: view + 1], changes, ahead, sequences)
     for move in range(len(scores)):
         scores[move] = 2 * lane(totals, move) / max(sequences[move], 1)
         # Moving an edge changes the score by at most twice its shift times its paths. Taking
         # each shift at its bound, and their signs as independent, covers their sum amply.
-        error = 2 * math.sqrt(lane(variances, move))
+        error = 2 * math.sqrt(lane(variances, move)) / TURN
         if sequences[move] > 1 and error > scores[move] * TOLERANCE / 2:
             scores[move] = _exact_score(survivors, others, tangent, move)
 

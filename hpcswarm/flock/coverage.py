@@ -15,34 +15,35 @@ from hpcswarm.numerics.lanes import (
     fill,
     highest,
     load,
-    minimum,
     store,
     to_float32,
     to_float64,
+    where,
 )
 from hpcswarm.numerics.network import BLOCK, sort_lanes
 from hpcswarm.numerics.views import TURN_BITS
 
 TURN = 1 << TURN_BITS
+_NO_EDGE = 2**31 - 1
 
 
 @compiled
 def integrate_disagreement(
-    angles: Integers, rows: Integers, changes: Integers, ahead: Lanes, sequences: Integers
+    angles: Integers, firsts: Integers, changes: Integers, ahead: Lanes, sequences: Integers
 ) -> Lanes:
     """Per move, the mean over directions of c(n - c), where c of n sequences see one covered.
 
     Args:
-        angles, rows: The edges, in any order. At `angles[k]`, c grows by `changes[rows[k]]`.
-        changes: (rows, MOST_MOVES).
+        angles, firsts: The edges. Those of view v are from `firsts[v]` up to `firsts[v + 1]`.
+        changes: (rows, MOST_MOVES). At the edges of view v, c grows by rows 2v and 2v + 1 in turn.
         ahead: c at angle 0.
         sequences: n.
     """
     # A sort key is the angle within the sector, above the row.
-    row_bits = 5
-    while 1 << row_bits < len(changes):
+    row_bits = 6
+    while 1 << row_bits < 2 * len(firsts):
         row_bits += 1
-    sectors, angle_bits = 1 << row_bits - 1, TURN_BITS - row_bits + 1
+    sectors, angle_bits = 1 << row_bits - 2, TURN_BITS - row_bits + 2
     # A last group of sectors takes the edges at a full turn, which change nothing.
     sizes, places = np.zeros(sectors + WIDTH, np.int32), np.empty(sectors + WIDTH, np.uint32)
     for k in range(len(angles)):
@@ -54,13 +55,15 @@ def integrate_disagreement(
         height, tallest = height + _height(sizes, first), max(tallest, _height(sizes, first))
     keys = empty_rows(height)
     for row in range(height):
-        store(keys, row, fill(np.int32(2**31 - 1)))
+        store(keys, row, fill(np.int32(_NO_EDGE)))
     flat = keys.ravel()
-    for k in range(len(angles)):
-        sector = np.uint64(angles[k] >> angle_bits)
-        place = places[sector]
-        flat[place] = (angles[k] & (1 << angle_bits) - 1) << row_bits | rows[k]
-        places[sector] = place + WIDTH
+    for view in range(len(firsts) - 1):
+        row = 2 * view
+        for k in range(firsts[view], firsts[view + 1]):
+            sector = np.uint64(angles[k] >> angle_bits)
+            place = places[sector]
+            flat[place] = (angles[k] & (1 << angle_bits) - 1) << row_bits | row
+            places[sector], row = place + WIDTH, row ^ 1
     lengths = np.empty((tallest + 1, WIDTH), np.float32)
     return _sweep(keys, sizes[:sectors], row_bits, angle_bits, changes, ahead, sequences, lengths)
 
@@ -90,9 +93,10 @@ def _sweep(
         sort_lanes(group, height)
         previous = fill(np.int32(0))
         for row in range(height):
-            angle = minimum(load(group, row) >> row_bits, 1 << angle_bits)
+            key = load(group, row)
+            angle = where(key == _NO_EDGE, 1 << angle_bits, key >> row_bits)
             store(lengths, row, to_float32(angle - previous))
-            store(group, row, load(group, row) & (1 << row_bits) - 1)
+            store(group, row, key & (1 << row_bits) - 1)
             previous = angle
         store(lengths, height, to_float32((1 << angle_bits) - previous))
         for k in range(WIDTH):
