@@ -84,6 +84,8 @@ def _elementwise(
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes = _common(*signature.args)
         assert lanes is not None
+        # Otherwise, a register that is spilled across two pages can halve a loop's speed.
+        builder.function.attributes.alignstack = 64
         pairs = zip(values, signature.args, strict=True)
         return emit(builder, lanes, *(_spread(context, builder, *pair, lanes) for pair in pairs))
 
