@@ -1,5 +1,6 @@
 """Read columns of numbers from text, as people type it and spreadsheets save it."""
 
+import contextlib
 import csv
 import math
 import re
@@ -17,6 +18,7 @@ MOST_BYTES = 200_000_000
 _ALIASES = {"heading": ("theta", "θ", "angle", "direction", "orientation")}
 _FILLERS = {"pos", "position", "coord", "coordinate", "rad", "radians", "deg", "degrees"}
 _ANGLE_UNIT = re.compile("rad|deg|°", re.IGNORECASE)
+_DEGREES = re.compile(r"(?<![a-z])deg(s|rees?)?(?![a-z])|°", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE)
 
 
@@ -44,15 +46,30 @@ def read_columns(path: Path, names: Sequence[str]) -> dict[str, Floats]:
     if "\0" in text:
         raise InputError(f"{path} is not UTF-8 text: save it as CSV in UTF-8")
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    delimiter = _delimiter([_without_comment(line) for _, line in lines], len(names))
+    bodies = [_without_comment(line) for _, line in lines]
+    delimiter = _delimiter(bodies, len(names))
+    try:
+        return _parse(path, lines, delimiter, names)
+    except InputError:
+        # Tabs may line columns up, and not mark empty cells, if all rows then come out alike.
+        spaced = (_split(body, " ") for body in bodies)
+        if delimiter == "\t" and len({len(c) for c in spaced if _looks_like_data(c)}) == 1:
+            with contextlib.suppress(InputError):
+                return _parse(path, lines, " ", names)
+        raise
+
+
+def _parse(
+    path: Path, lines: list[tuple[int, str]], delimiter: str, names: Sequence[str]
+) -> dict[str, Floats]:
     rows = [_Row(n, _split(_without_comment(line), delimiter)) for n, line in lines]
-    first = next((k for k, row in enumerate(rows) if _is_data(row.cells, len(names))), None)
+    first = next((k for k, r in enumerate(rows) if _is_data(r.cells, len(names), delimiter)), None)
     if first is None:
         raise InputError(f"{path}: no line has numbers for {', '.join(names)}")
 
     # numpy writes its header as a comment.
     above = [_Row(n, _split_header(line, delimiter)) for n, line in lines[:first]]
-    header = next((row for row in reversed(above) if _names_columns(row.cells, names)), None)
+    header = _find_header(path, above, rows[first], names)
     if header:
         below = [row for row in rows[above.index(header) + 1 :] if _has_content(row, header)]
         # Units may have a row of their own.
@@ -64,9 +81,15 @@ def read_columns(path: Path, names: Sequence[str]) -> dict[str, Floats]:
         # A line that begins with numbers is broken data, and no title.
         top = next(k for k, row in enumerate(rows) if k == first or _looks_like_data(row.cells))
         data = [row for row in rows[top:] if any(row.cells)]
-        _refuse_doubtful_order(path, rows[:top], data, names)
+        _refuse_doubtful_order(path, above[:top], data, names)
         places, labels = list(range(len(names))), list(names)
-    scales = [math.pi / 180 if re.search("deg|°", label.lower()) else 1.0 for label in labels]
+    scales = [math.pi / 180 if _DEGREES.search(label) else 1.0 for label in labels]
+    for line, text in lines[:first]:
+        if _DEGREES.search(text) and not any(map(_ANGLE_UNIT.search, labels)):
+            raise InputError(
+                f"{path}, line {line} speaks of degrees: say in a header which unit the angles "
+                "have, as in heading(deg) or heading(rad)"
+            )
     if delimiter == ",":
         _refuse_ragged(path, data, len(header.cells) if header else None)
     _refuse_mixed_decimals(path, data, places)
@@ -98,26 +121,29 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 def _split_header(line: str, delimiter: str) -> list[str]:
     """A header may be a comment, have units set off by spaces, or use another delimiter."""
-    line = re.sub(r"^\s*(#+|%+|//) *(columns? *:)?", "", line, flags=re.IGNORECASE)
-    line = re.sub(r" +(?=[(\[])", "", _without_comment(line))
+    line = _without_comment(re.sub(r"^\s*(#+|%+|//)? *([\w ]+: )?", "", line))
+    line = re.sub(r"(?<=\w) +(?=[(\[]|(deg|degrees|rad|radians)\b)", "_", line)
     return _split(line, next((d for d in (delimiter.strip(" "), *";,") if d and d in line), " "))
 
 
 def _delimiter(lines: list[str], columns: int) -> str:
     """The one that makes most lines into data. The order settles decimal commas."""
     sample = lines[:200] + lines[-200:]
-    return max(";\t| ,", key=lambda d: sum(_is_data(_split(line, d), columns) for line in sample))
+    return max(
+        ";\t| ,", key=lambda d: sum(_is_data(_split(line, d), columns, d) for line in sample)
+    )
 
 
 def _number(cell: str) -> float | None:
-    cell = cell.replace(",", ".")
+    cell = re.sub(r",(?=\d)", ".", cell)
     return float(cell) if _NUMBER.fullmatch(cell) else None
 
 
-def _is_data(cells: list[str], columns: int) -> bool:
+def _is_data(cells: list[str], columns: int, delimiter: str) -> bool:
     numbers = sum(_number(cell) is not None for cell in cells)
     # A title may hold numbers too, but among more words.
-    return numbers >= columns and (_looks_like_data(cells) or 2 * numbers >= len(cells))
+    is_prose = delimiter == " " and 2 * numbers <= len(cells) and not _looks_like_data(cells)
+    return numbers >= columns and not is_prose
 
 
 def _looks_like_data(cells: list[str]) -> bool:
@@ -132,8 +158,20 @@ def _meaning(cell: str, names: Sequence[str]) -> str | None:
     return next((name for name in names if word in (name, *_ALIASES.get(name, ()))), None)
 
 
-def _names_columns(cells: list[str], names: Sequence[str]) -> bool:
-    return len({_meaning(cell, names) for cell in cells} - {None}) >= min(2, len(names))
+def _find_header(path: Path, above: list[_Row], first: _Row, names: Sequence[str]) -> _Row | None:
+    """The last line above the data that names columns, and is no sentence about them."""
+    sentences = []
+    for row in reversed(above):
+        meanings = [_meaning(cell, names) for cell in row.cells]
+        if len(named := [m for m in meanings if m]) < min(2, len(names)):
+            continue
+        if not any(row.cells[len(first.cells) :]) and "and" not in row.cells:
+            return row
+        sentences.append((row.line, named))
+    for line, named in sentences:
+        if named != list(names[: len(named)]) or len(first.cells) > len(names):
+            raise InputError(f"{path}, line {line}: as a header, give each column one name")
+    return None
 
 
 def _locate(path: Path, header: _Row, first: _Row, names: Sequence[str]) -> list[int]:
