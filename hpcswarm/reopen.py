@@ -1,5 +1,6 @@
 """Load or continue the work in a file, from what the file says about itself."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,10 +22,11 @@ from hpcswarm.registry import MODELS, model_class
 def load(path: PathLike) -> Run | Sweep:
     """A finished run or sweep. Its large arrays are read when they are asked for."""
     output = Output(path)
-    if not output.path.exists() and (begun := output.journal.header()):
-        raise InputError(
-            f"{path} is unfinished: wait for its job, or {output.how_to_resume(begun)}"
-        )
+    if begun := output.journal.header():
+        unfinished = f"{output} is unfinished: wait for its job, or {output.how_to_resume(begun)}"
+        if not output.path.exists():
+            raise InputError(unfinished)
+        logging.getLogger("hpcswarm").warning("%s. Reading the earlier file.", unfinished)
     header = hdf.read_header(output.path)
     if header.kind == "sweep":
         return Sweep.from_file(output.path)

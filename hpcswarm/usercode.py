@@ -1,11 +1,14 @@
 """Functions that users name on the command line."""
 
+import contextlib
 import functools
+import hashlib
+import inspect
 import os
 import pkgutil
 import runpy
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +40,56 @@ def name_of(function: Callable[..., Any]) -> str:
     if isinstance(function, functools.partial):
         return name_of(function.func)
     return f"{getattr(function, '__name__', type(function).__name__)}()"
+
+
+def settings_of(function: Callable[..., Any]) -> dict[str, Any]:
+    """The plain values that a function has bound or enclosed, which decide its results too."""
+    if isinstance(function, functools.partial):
+        bound = {f"argument {k + 1}": value for k, value in enumerate(function.args)}
+        bound |= function.keywords
+        return settings_of(function.func) | {n: _described(value) for n, value in bound.items()}
+    if not inspect.isfunction(function):
+        return {}
+    enclosed = inspect.getclosurevars(function).nonlocals
+    return {n: repr(value) for n, value in enclosed.items() if isinstance(value, int | float | str)}
+
+
+def _described(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_described(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): _described(item) for key, item in value.items()}
+    if value is None or isinstance(value, int | float | str | complex):
+        return str(value)
+    if hasattr(value, "tobytes") and getattr(value, "dtype", None) != "O":
+        return _digest(value.tobytes())
+    return name_of(value)
+
+
+def source_digest(functions: Iterable[Callable[..., Any]]) -> str | None:
+    """A short text that changes with the functions' own source, where that can be found."""
+    sources = []
+    for function in functions:
+        while isinstance(function, functools.partial):
+            function = function.func
+        with contextlib.suppress(OSError, TypeError):
+            found = _load(function.text) if isinstance(function, UserFunction) else function
+            sources.append(inspect.getsource(found))
+    return _digest("".join(sources).encode()) if sources else None
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def require_signature(function: Callable[..., Any], *arguments: Any, **options: Any) -> None:
+    """Refuse now a function that every call would fail on."""
+    loaded = _load(function.text) if isinstance(function, UserFunction) else function
+    try:
+        inspect.signature(loaded).bind(*arguments, **options)
+    except (TypeError, ValueError) as error:
+        wanted = ", ".join([*map(str, arguments), *options])
+        raise InputError(f"{name_of(function)} must take ({wanted}): {error}") from None
 
 
 @functools.cache

@@ -10,7 +10,6 @@
 #SBATCH --requeue
 
 trap 'warned=1' USR1
-restarts=${SLURM_RESTART_COUNT:-0}
 # srun must speak the MPI library's protocol. Set SLURM_MPI_TYPE to choose one.
 plugin=${SLURM_MPI_TYPE:-$(python3 -m hpcswarm doctor --srun-plugin)}
 srun ${plugin:+"--mpi=$plugin"} --cpus-per-task="$SLURM_CPUS_PER_TASK" python3 -m hpcswarm flock --config flock-500.toml --resume &
@@ -28,7 +27,7 @@ if [ -n "$warned" ]; then
     if ! kill -0 "$launcher" 2>/dev/null && wait "$launcher"; then status=0; fi
 fi
 
-if [ "$status" -eq 75 ] && [ $((restarts + 1)) -lt 500 ]; then
+if [ "$status" -eq 75 ] && [ $((SLURM_RESTART_COUNT + 1)) -lt 500 ]; then
     scontrol requeue "$SLURM_JOB_ID"
 fi
 exit "$status"

@@ -5,6 +5,7 @@ Usage: python scripts/benchmark_engine.py [busy] [tiny] [serial]
 Run nothing else meanwhile.
 """
 
+import ctypes
 import os
 import subprocess
 import sys
@@ -32,6 +33,10 @@ def keep_busy(kind, duration):
     """Work for that much of the thread's own time, so that what the queue takes is not counted."""
     if kind == "sleeping":
         time.sleep(duration)
+        return
+    if kind == "GIL-holding":
+        # Like a numba function without nogil.
+        ctypes.PyDLL(None).usleep(round(duration * 1e6))
         return
     end = time.thread_time() + duration
     while time.thread_time() < end:
@@ -76,7 +81,7 @@ def on_ranks(ranks, *words):
 
 
 def busy():
-    for ranks, kind in ((2, "compiled"), (2, "pure-Python"), (32, "sleeping")):
+    for ranks, kind in ((2, "compiled"), (2, "pure-Python"), (2, "GIL-holding"), (32, "sleeping")):
         subprocess.run(on_ranks(ranks, kind), check=True)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from hpcswarm.cli import options, report
-from hpcswarm.cli.models import first_point, parse_axes
+from hpcswarm.cli.models import first_point, parse_axes, parse_zipped
 from hpcswarm.cli.options import flags_of, take
 from hpcswarm.engine.files import output_path, replacing
 from hpcswarm.engine.settings import Pace, Schedule
@@ -38,15 +38,14 @@ def job(command: tuple[str, ...], out: str | None, overwrite: bool, **given: Any
     is run again and exits with status 75 when it has more to do.
     """
     resources, python = Resources(**take(given, Resources)), given["python"] or sys.executable
-    words, modes = list(command), None
-    for prefix in (["hpcswarm"], ["python", "-m", "hpcswarm"], ["python3", "-m", "hpcswarm"]):
-        if [Path(words[0]).name, *words[1 : len(prefix)]] == prefix and words[len(prefix) :]:
-            words = words[len(prefix) :]
     program = click.get_current_context().find_root().command
     assert isinstance(program, click.Group)
-    if words[0] in program.commands or len(words) < len(command):
-        words, modes = _made_restartable(program, words)
-        words = [python, "-m", "hpcswarm", *words]
+    words = ["hpcswarm", *command] if command[0] in program.commands else list(command)
+    for k, word in enumerate(words):
+        if Path(word).name == "hpcswarm" and (k == 0 or words[k - 1] == "-m"):
+            start = [python, "-m", word] if words[0] == "hpcswarm" else words[: k + 1]
+            words = [*start, *_made_restartable(program, words[k + 1 :])]
+            break
     try:
         launcher = shlex.split(given["launcher"] or "")
     except ValueError as error:
@@ -58,7 +57,6 @@ def job(command: tuple[str, ...], out: str | None, overwrite: bool, **given: Any
         launcher=launcher,
         directives=given["sbatch"],
         setup=given["setup"],
-        first_and_later=modes,
     )
     if out is None:
         click.echo(script, nl=False)
@@ -68,10 +66,12 @@ def job(command: tuple[str, ...], out: str | None, overwrite: bool, **given: Any
     click.echo(f"wrote {out}; submit it with: {shlex.join(['sbatch', out])}")
 
 
-def _made_restartable(
-    program: click.Group, words: list[str]
-) -> tuple[list[str], tuple[str, str] | None]:
+def _made_restartable(program: click.Group, words: list[str]) -> list[str]:
     """Check one of our commands now and not in the queue, and have restarts resume it."""
+    from hpcswarm.engine.starts import load_start
+    from hpcswarm.engine.sweeps.grid import Grid
+    from hpcswarm.engine.sweeps.survey import survey
+
     command: click.Command = program
     rest = words
     while isinstance(command, click.Group):
@@ -80,19 +80,18 @@ def _made_restartable(
         command, rest = command.commands[rest[0]], rest[1:]
     given = command.make_context(command.name, rest.copy()).params
     if "resume" not in given:
-        return words, None
+        return words
     if not given["out"]:
         raise InputError("a job's command needs --out FILE, so that a restart finds its work")
     Schedule(**take(given, Schedule))
     Pace(**take(given, Pace))
     kind = model_class(str(command.name))
-    first_point(kind, take(given, kind), parse_axes(given.get("vary", ())))
-    if given["overwrite"] and "--overwrite" not in words:
-        raise InputError("overwrite in a job's config would discard its work at each restart")
-    kept = [word for word in words if word not in ("--overwrite", "--resume")]
-    return (
-        (kept, ("--overwrite", "--resume")) if given["overwrite"] else ([*kept, "--resume"], None)
-    )
+    axes = parse_axes(given.get("vary", ()))
+    model = first_point(kind, take(given, kind), axes)
+    grid = Grid(axes, parse_zipped(given.get("zipped", ())), given.get("repeats", 1))
+    survey(model, grid, load_start(model, given["start"], given["start_frame"]))
+    # A requeued job takes --overwrite as --resume, once it has begun its output.
+    return words if given["overwrite"] or given["resume"] else [*words, "--resume"]
 
 
 @click.command(

@@ -1,6 +1,7 @@
 """The entry point. Rank 0 runs the command, and any other ranks serve it."""
 
 import contextlib
+import errno
 import logging
 import os
 import sys
@@ -77,8 +78,12 @@ def execute(arguments: list[str], team: "Team | None" = None) -> int:
     except InputError as error:
         _complain(str(error))
         return _BAD_INPUT
+    except BrokenPipeError:
+        # Whoever was reading has had enough. Python would complain when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
-        _complain(f"{error}. Any checkpoints are intact: mend that, then resume.")
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        _complain(f"{error}" + ". Checkpoints are intact: make room, and resume." * is_full)
     except KeyboardInterrupt:
         # Threads may still be computing, and an ordinary exit would wait for them.
         _complain("interrupted")

@@ -12,6 +12,7 @@ from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model
 from hpcswarm.registry import MODELS, model_class
+from hpcswarm.usercode import UserFunction, require_signature
 
 
 def run_command(name: str) -> click.Command:
@@ -97,7 +98,7 @@ def _sweep(
 ) -> int:
     fixed, axes = take(given, kind), parse_axes(vary)
     model, arguments = first_point(kind, fixed, axes), _arguments(given, "sweep")
-    arguments["zipped"] = [[_key(name) for name in names.split(",")] for names in given["zipped"]]
+    arguments["zipped"] = parse_zipped(given["zipped"])
     if given["dry_run"]:
         return _dry_run(model, axes, arguments, as_json)
     with report.progress("cell", quiet) as progress:
@@ -114,6 +115,11 @@ def parse_axes(vary: tuple[str, ...]) -> dict[str, str]:
             raise InputError(f"--vary {text}: give each parameter once, as in horizon=4,5,6")
         axes[_key(name)] = values
     return axes
+
+
+def parse_zipped(groups: tuple[str, ...]) -> list[list[str]]:
+    """The names in each group."""
+    return [[_key(name) for name in names.split(",")] for names in groups]
 
 
 def _key(name: str) -> str:
@@ -147,6 +153,8 @@ def _dry_run(
     output_path(arguments["out"], arguments["overwrite"] or arguments["resume"])
     Schedule(**take(arguments.copy(), Schedule))
     Pace(**take(arguments, Pace))
+    for text in arguments.get("observe", ()):
+        require_signature(UserFunction(text), "run")
     for name in ("seed", "settle", "out", "overwrite", "resume", "paired", "observe"):
         arguments.pop(name, None)
     report.estimated(hpcswarm.estimate(model, axes, **arguments), as_json)

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import hpcswarm
+from hpcswarm.engine.files import shown
 from hpcswarm.engine.settings import Progress
 from hpcswarm.errors import InputError
 from hpcswarm.parallel.resources import in_bytes
@@ -73,9 +74,12 @@ def check_picture(picture: str | None, arguments: dict[str, Any]) -> Path | None
     """Refuse before the run a picture that could not be saved after it."""
     if picture is None:
         return None
+    from hpcswarm.engine.output import Output
     from hpcswarm.view.plots import picture_path
 
-    target = picture_path(picture, arguments["overwrite"])
+    # The picture of a run that is continued is drawn again.
+    continues = arguments.get("resume") and Output(arguments["out"]).latest()
+    target = picture_path(picture, bool(arguments["overwrite"] or continues))
     if target.resolve() == Path(arguments["out"]).resolve():
         raise InputError(f"--picture {picture}: give it another name than the trajectory")
     return target
@@ -87,7 +91,10 @@ def finished(result: hpcswarm.Run | hpcswarm.Sweep, picture: Path | None, as_jso
         return _finished_sweep(result, as_json)
     if picture:
         hpcswarm.plot(result, picture, overwrite=True)
-    schedule, files = result.schedule, {"out": result.path, "picture": picture}
+    schedule, files = (
+        result.schedule,
+        {"out": result.path and shown(result.path), "picture": picture},
+    )
     if as_json:
         parameters = result.model.model_dump()
         print_json(result.numbers() | schedule.model_dump() | {"parameters": parameters} | files)
@@ -107,13 +114,14 @@ def _finished_sweep(sweep: hpcswarm.Sweep, as_json: bool) -> int:
         dict(zip(sweep.grid.dimensions, sweep.grid.shape, strict=True)),
         len(sweep.errors),
     )
+    path = sweep.path and shown(sweep.path)
     if as_json:
         counts = {"cells": sweep.grid.size, "failed": failed, "shape": shape}
-        print_json(counts | {"seed": sweep.seed, "results": list(sweep.values), "out": sweep.path})
+        print_json(counts | {"seed": sweep.seed, "results": list(sweep.values), "out": path})
     else:
         axes = " x ".join(f"{length} {name}" for name, length in shape.items())
         click.echo(f"{sweep.grid.size} cells ({axes}), seed {sweep.seed}, {failed} failed")
-        click.echo(f"wrote {sweep.path}")
+        click.echo(f"wrote {path}")
     return CELLS_FAILED if failed else 0
 
 

@@ -15,10 +15,10 @@ class Clock:
         self.pace, self.stop = pace, stop
         self.deadline = self._ticked + (pace.walltime or math.inf)
 
-    def tick(self) -> None:
+    def tick(self, expected: float = 0) -> None:
         """Call this after each piece of work. It asks to stop if another would not fit."""
         now = time.monotonic()
-        if now + (now - self._ticked) > self.deadline:
+        if now + max(expected, now - self._ticked) > self.deadline:
             self.stop.request("the wall time")
         self._ticked = now
 

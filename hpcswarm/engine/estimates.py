@@ -12,6 +12,7 @@ from hpcswarm.engine.settings import Schedule
 from hpcswarm.engine.starts import Start, load_start
 from hpcswarm.engine.sweeps.grid import Grid
 from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, survey
+from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.numerics.arrays import Array
 from hpcswarm.parallel.team import Comm, team_of
@@ -56,6 +57,8 @@ def estimate(
 
         def plan() -> Estimate:
             grid, schedule = Grid(vary or {}, zipped, repeats), Schedule(steps=steps, every=every)
+            if ranks_per_cell < 1:
+                raise InputError(f"ranks_per_cell = {ranks_per_cell}: must be at least 1")
             given = load_start(model, start, start_frame)
             found = survey(model, grid, given)
             memory = team.require_memory(found.largest.memory(), rank_0=grid.size * BYTES_PER_CELL)

@@ -19,11 +19,16 @@ def output_path(path: PathLike, overwrite: bool) -> Path:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a folder or a device: give the name of a file")
     if path.exists() and not overwrite:
-        raise InputError(f"{path} exists: choose another name, or add --overwrite")
+        raise InputError(f"{shown(path)} exists: choose another name, or add --overwrite")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"{path}: {folder} is not a folder that you can write to; choose another")
     return path
+
+
+def shown(path: Path) -> Path:
+    """The path as short as the user would type it."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 @contextlib.contextmanager
@@ -38,7 +43,7 @@ def replacing(path: Path, draft: Path | None = None) -> Iterator[Path]:
     except OSError as error:
         if error.errno is None:
             raise
-        raise OSError(error.errno, os.strerror(error.errno), str(path)) from error
+        raise OSError(error.errno, os.strerror(error.errno), str(shown(path))) from error
     finally:
         draft.unlink(missing_ok=True)
     # Some network file systems cannot flush a folder.

@@ -73,7 +73,12 @@ def reading(path: Path) -> Iterator[h5py.File]:
         with file:
             if "hpcswarm" not in file.attrs:
                 raise InputError(f"{path} was not written by hpcswarm")
-            yield file
+            try:
+                yield file
+            except OSError as error:
+                if error.errno:
+                    raise
+                raise InputError(f"{path} is damaged ({error}): restore it from a copy") from None
 
 
 def read_header(path: Path) -> Header:
@@ -102,6 +107,7 @@ class StoredArrays(Mapping[str, Array]):
         self, path: Path, names: list[str], read: Callable[[h5py.File, str, slice], Array]
     ) -> None:
         self._path, self._names, self._read = path.absolute(), names, read
+        self._id = read_header(path).id
 
     def __getitem__(self, name: str) -> Array:
         return self.rows(name, slice(None))
@@ -111,6 +117,8 @@ class StoredArrays(Mapping[str, Array]):
         if name not in self._names:
             raise KeyError(name)
         with reading(self._path) as file:
+            if Header.parse(file.attrs["hpcswarm"], self._path).id != self._id:
+                raise InputError(f"{self._path} has been overwritten since: load it again")
             return self._read(file, name, rows)
 
     def __iter__(self) -> Iterator[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 import filelock
 import numpy as np
 
-from hpcswarm.engine.files import replacing
+from hpcswarm.engine.files import replacing, shown
 from hpcswarm.engine.provenance import Header
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array
@@ -54,6 +54,10 @@ class Journal:
     def numbers(self) -> list[int]:
         """The numbers of the parts, in order."""
         return sorted(int(part.stem) for part in self.folder.glob(_NUMBERED))
+
+    def running(self) -> list[Path]:
+        """The journals of the cells under way, each named by its key in hexadecimal."""
+        return list(self.nested.glob("[0-9a-f]" * 16))
 
     def write(self, key: int | str, arrays: dict[str, Array]) -> None:
         """Add a part. Its archive holds a checksum of each array."""
@@ -105,7 +109,9 @@ def claim(out: Path) -> Iterator[None]:
         # The wait outlasts a look by `is_claimed`.
         lock.acquire(timeout=1)
     except filelock.Timeout:
-        raise InputError(f"another job is writing {out}: stop it, or choose another name") from None
+        raise InputError(
+            f"another job is writing {shown(out)}: stop it, or choose another name"
+        ) from None
     try:
         yield
     finally:

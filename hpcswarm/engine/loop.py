@@ -69,6 +69,7 @@ def advance(
     clock: Clock,
     progress: Progress | None = None,
     record: bool = True,
+    until: int | None = None,
 ) -> Iterator[Segment]:
     """Step to the end of the schedule or a request to stop, with a segment per checkpoint.
 
@@ -79,6 +80,7 @@ def advance(
         clock: Says when to save and when to stop.
         progress: Told of each step.
         record: Whether to keep frames.
+        until: An earlier step to end at.
     """
     assert schedule.seed is not None
     step, state = (before.last, before.state) if isinstance(before, Segment) else (0, before)
@@ -89,7 +91,7 @@ def advance(
     while True:
         if progress:
             progress(step, schedule.steps)
-        if step >= schedule.steps or team.stop:
+        if step >= (schedule.steps if until is None else until) or team.stop:
             break
         if recorder.steps and (clock.checkpoint_is_due() or recorder.size > SEGMENT_BYTES):
             yield recorder.cut()

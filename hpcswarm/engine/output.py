@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hpcswarm.engine import hdf
-from hpcswarm.engine.files import PathLike, output_path
+from hpcswarm.engine.files import PathLike, output_path, shown
 from hpcswarm.engine.journal import START, Journal, claim, is_claimed
 from hpcswarm.engine.provenance import Header, Job
 from hpcswarm.errors import InputError, Stopped
@@ -27,7 +27,13 @@ class Output:
             self.path = self.path.resolve()
         if not self.path.name:
             raise InputError(f"{str(path)!r}: give the name of a file")
+        # A user's function may change the current folder.
+        self.path = self.path.absolute()
         self.journal = Journal.beside(self.path)
+        self.kept = self.path.with_name(f"{self.path.name}.cells")
+
+    def __str__(self) -> str:
+        return str(shown(self.path))
 
     def latest(self) -> Header | None:
         """The header of the unfinished work if there is any, or else of the finished file."""
@@ -37,7 +43,7 @@ class Output:
         """Like `latest`, where there must be one."""
         if header := self.latest():
             return header
-        raise InputError(f"{self.path}: no such file, and no checkpoints of it")
+        raise InputError(f"{self}: no such file, and no checkpoints of it")
 
     def finished_part(self, header: Header) -> Header | None:
         """The header of the finished file, if that is an earlier stage of the same work."""
@@ -51,12 +57,17 @@ class Output:
         """The header to work under: `wanted` with a seed, and any past that it continues."""
         if overwrite and resume:
             raise InputError("choose between --overwrite and --resume")
+        if overwrite:
+            # A requeued job must not overwrite what its own earlier allocations have done.
+            with contextlib.suppress(InputError):
+                if (own := self.latest()) and own.jobs[-1].was_requeued_as_this():
+                    return self.planned(wanted, overwrite=False, resume=True)
         if not (overwrite or resume) and (begun := self.journal.header()):
             remedy = self.how_to_resume(begun)
-            raise InputError(f"{self.path} is unfinished: add --overwrite, or go on: {remedy}")
+            raise InputError(f"{self} is unfinished: add --overwrite, or go on: {remedy}")
         output_path(self.path, overwrite or resume)
         earlier = self.latest() if resume else None
-        schedule = wanted.schedule.seeded(earlier.schedule.seed if earlier else None)
+        schedule = wanted.schedule.completed(earlier.schedule if earlier else None)
         wanted = wanted.model_copy(update={"schedule": schedule, "replaces": overwrite})
         if earlier is None:
             return wanted
@@ -64,21 +75,26 @@ class Output:
         new, old = wanted.identity(), earlier.identity()
         for name in old | new:
             if old.get(name) != new.get(name):
+                had, has = (settings.get(name, "varied") for settings in (old, new))
                 raise InputError(
-                    f"{self.path} has {name} = {old.get(name)}, not {new.get(name)}: "
+                    f"{self} has {name} = {had}, not {has}: "
                     "keep its settings, or choose another name"
                 )
+        if earlier.code and wanted.code and earlier.code != wanted.code:
+            logging.getLogger("hpcswarm").warning(
+                "Your code has changed since %s was begun. What it holds already is kept.", self
+            )
         wanted.id, wanted.jobs, wanted.replaces = earlier.id, earlier.jobs, earlier.replaces
         wanted.extends = self.finished_part(wanted) is not None
         if earlier.extends and not wanted.extends:
-            raise InputError(f"{self.journal.folder} goes on from {self.path}: put that file back")
+            raise InputError(f"{self}.parts goes on from {self}: put that file back")
         self.require_ours(wanted)
         return wanted
 
     def require_ours(self, header: Header) -> None:
         """Refuse to replace a file that has taken this name since the work began."""
         if self.path.exists() and not header.replaces and not self.finished_part(header):
-            raise InputError(f"another {self.path} has appeared: move it, then resume")
+            raise InputError(f"another {self} has appeared: move it, then resume")
 
     def begin(self, header: Header, start: State | None, team: Team) -> Header:
         """Open the journal for this job, without the checkpoints of any other work."""
@@ -105,7 +121,7 @@ class Output:
                 return {name: dataset[...] for name, dataset in file[START].items()}
         if start := self.journal.read(START):
             return start
-        raise InputError(f"{self.path} has lost its start: repeat its first command with --resume")
+        raise InputError(f"{self} has lost its start: repeat its first command with --resume")
 
     def stopped(self, header: Header, reason: str, where: str) -> Stopped:
         """Tell the user how to go on, and give the exception to raise."""
@@ -118,7 +134,7 @@ class Output:
         """What the user must do to continue the work."""
         if header.needs_script:
             return "run it again (a script needs resume=True)"
-        name = str(self.path)
+        name = str(self)
         words = ["hpcswarm", "resume", f"./{name}" if name.startswith("-") else name]
         return shlex.join([*words, *(f"--observe={text}" for text in header.observers)])
 

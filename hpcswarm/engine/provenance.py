@@ -29,6 +29,7 @@ class Job(pydantic.BaseModel):
 
     started: str
     job_id: str | None
+    restarts: int = 0
     command: list[str]
     ranks: int
     threads: int
@@ -42,12 +43,25 @@ class Job(pydantic.BaseModel):
         words = [os.fsencode(word).decode(errors="replace") for word in sys.argv[1:]]
         return cls(
             started=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-            job_id=os.environ.get("SLURM_JOB_ID") or os.environ.get("PBS_JOBID"),
+            job_id=_job_id(),
+            restarts=_restarts(),
             command=words if is_command else [],
             ranks=len(team.threads),
             threads=team.threads[0],
             versions=_versions(),
         )
+
+    def was_requeued_as_this(self) -> bool:
+        """Whether this process belongs to a later allocation of the same batch job."""
+        return self.job_id is not None and self.job_id == _job_id() and self.restarts < _restarts()
+
+
+def _job_id() -> str | None:
+    return os.environ.get("SLURM_JOB_ID") or os.environ.get("PBS_JOBID")
+
+
+def _restarts() -> int:
+    return int(os.environ.get("SLURM_RESTART_COUNT") or 0)
 
 
 @functools.cache
@@ -64,6 +78,8 @@ class Header(pydantic.BaseModel):
         model: The model's name, or that of a user's function.
         start: A digest of the user's start, if there was one.
         sweep: The grid and its options, for a sweep.
+        bound: The plain values that the user's functions have bound or enclosed.
+        code: A digest of the source of the user's functions.
         replaces: Whether the user gave leave to overwrite another file of this name.
         extends: Whether the checkpoints go on from the finished file.
     """
@@ -76,6 +92,8 @@ class Header(pydantic.BaseModel):
     schedule: Schedule
     start: str | None = None
     sweep: dict[str, Any] | None = None
+    bound: dict[str, Any] = {}
+    code: str | None = None
     replaces: bool = False
     extends: bool = False
     jobs: list[Job] = []
@@ -103,10 +121,12 @@ class Header(pydantic.BaseModel):
 
     def identity(self) -> dict[str, Any]:
         """What must stay the same for this work to be continued."""
-        fixed = {"kind": self.kind, "model": self.model, "seed": self.schedule.seed}
+        fixed = {"kind": self.kind, "model": self.model, "seed": self.schedule.seed} | self.bound
         if self.sweep is None:
             return fixed | self.parameters | {"every": self.schedule.every, "start": self.start}
         options = {name: value for name, value in self.sweep.items() if name not in _GROWING}
+        # The user's files may have moved.
+        options["observe"] = [Path(text).name for text in self.observers]
         return (
             fixed | self.parameters | self.schedule.model_dump() | options | {"start": self.start}
         )

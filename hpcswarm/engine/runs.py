@@ -1,8 +1,9 @@
 """Run a model, in memory or into a file with checkpoints."""
 
+import functools
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from hpcswarm.engine import trajectory
 from hpcswarm.engine.clock import Clock
@@ -23,9 +24,9 @@ from hpcswarm.parallel.team import Comm, Team, team_of
 def run(
     model: Model,
     *,
-    steps: int = 1000,
+    steps: int | None = None,
     seed: int | None = None,
-    every: int = 1,
+    every: int | None = None,
     settle: int | None = None,
     start: Start = None,
     start_frame: int | None = None,
@@ -42,7 +43,7 @@ def run(
 
     Args:
         model: For example `Flock(agents=200, horizon=5)`.
-        steps, seed, every, settle: See `Schedule`.
+        steps, seed, every, settle: See `Schedule`. With `resume`, they default to the earlier ones.
         start: A table, an earlier run's file, or arrays such as an earlier run's `state`.
         start_frame: Which frame of an earlier run's file; by default its final state.
         out: The trajectory to write. Without one, all stays in memory and nothing is saved.
@@ -60,25 +61,26 @@ def run(
     with team_of(comm, threads) as team:
 
         def plan() -> Run:
-            schedule = Schedule(steps=steps, seed=seed, every=every, settle=settle)
+            schedule = Schedule.of(steps=steps, seed=seed, every=every, settle=settle)
             clock = Clock(Pace(checkpoint=checkpoint, walltime=walltime), team.stop)
             given = load_start(model, start, start_frame)
             settled = model.starting_from(given) if given else model
             if out is None:
                 refuse_without_file(walltime=walltime, resume=resume)
-                return _run_in_memory(settled, schedule.seeded(), given, team, clock, progress)
+                return _run_in_memory(settled, schedule.completed(), given, team, clock, progress)
             team.require_memory(settled.memory())
             # This refuses a start that the model cannot take.
             state = settled.first_state(0, given)
             with claimed(out) as output, team.stop.on_signals():
                 wanted = header_of(settled, schedule, given)
                 header = output.planned(wanted, overwrite=overwrite, resume=resume)
+                schedule = header.schedule
                 _warn_of_disk(output, trajectory_bytes(settled, schedule, state), header)
                 reached = continue_file(settled, header, given, output, team, clock, progress)
                 if reached < schedule.steps:
                     where = f"at step {reached} of {schedule.steps}"
                     raise output.stopped(header, team.stop.reason, where)
-            return Run.from_file(settled, header.schedule, output.path)
+            return Run.from_file(settled, schedule, output.path)
 
         return team.lead(plan)
 
@@ -129,21 +131,21 @@ def continue_file(
     """Go on from whatever has been saved, and merge at the end. Returns the step reached."""
     schedule, journal, finished = header.schedule, output.journal, output.finished_part(header)
     assert schedule.seed is not None
-    newest = trajectory.read_end(output.path) if finished else None
-    merged = newest.last if newest else -1
-    if output.continues(header):
-        for segment in saved_segments(journal, merged):
-            newest = segment
-    if newest and newest.last > schedule.steps:
-        raise InputError(f"steps = {schedule.steps}: {output.path} has reached step {newest.last}")
+    end = trajectory.read_end(output.path) if finished else None
+    merged = end.last if end else -1
+    reached = max([merged, 0, *(journal.numbers() if output.continues(header) else ())])
+    if reached > schedule.steps:
+        raise InputError(f"steps = {schedule.steps}: {output} has reached step {reached}")
     if finished and finished.schedule == schedule:
         journal.remove()
         return merged
 
-    before = newest or model.first_state(schedule.seed, start or output.stored_start(header))
-    header, reached = output.begin(header, start, team), newest.last if newest else 0
-    for segment in advance(model, schedule, before, team, clock, progress):
-        journal.write(segment.last, segment.flattened())
+    before = end or model.first_state(schedule.seed, start or output.stored_start(header))
+    header, reached = output.begin(header, start, team), max(merged, 0)
+    compute = functools.partial(advance, model, schedule, team=team, clock=clock, progress=progress)
+    for segment, is_new in read_or_compute(journal, before, compute):
+        if is_new:
+            journal.write(segment.last, segment.flattened())
         reached = segment.last
     if reached == schedule.steps:
         output.require_ours(header)
@@ -152,13 +154,30 @@ def continue_file(
     return reached
 
 
-def saved_segments(journal: Journal, after: int = -1) -> Iterator[Segment]:
-    """The checkpoints that follow a step without a gap. Those beyond a damaged one are deleted."""
+def read_or_compute(
+    journal: Journal | None, before: Segment | State, compute: Callable[..., Iterator[Segment]]
+) -> Iterator[tuple[Segment, bool]]:
+    """The segments that follow `before`, and whether each is new and has yet to be saved.
+
+    A checkpoint that is damaged or missing costs only its own steps: they are computed again.
+    """
+    last = before.last if isinstance(before, Segment) else -1
+    for saved in _saved_segments(journal, last) if journal else ():
+        if saved.first > last + 1:
+            for segment in compute(before, until=saved.first - 1):
+                yield segment, True
+                last = segment.last
+        if saved.first > last + 1:
+            return
+        yield saved, False
+        before, last = saved, saved.last
+    yield from ((segment, True) for segment in compute(before))
+
+
+def _saved_segments(journal: Journal, after: int) -> Iterator[Segment]:
     for number in [number for number in journal.numbers() if number > after]:
-        arrays = journal.read(number)
-        if arrays and (segment := Segment.from_flattened(arrays)).first == after + 1:
-            after = segment.last
-            yield segment
+        if arrays := journal.read(number):
+            yield Segment.from_flattened(arrays)
         else:
             journal.drop(number)
 
@@ -166,7 +185,9 @@ def saved_segments(journal: Journal, after: int = -1) -> Iterator[Segment]:
 def _all_segments(output: Output, header: Header, merged: int) -> Iterator[Segment]:
     if merged >= 0:
         yield from trajectory.read_segments(output.path, header.schedule.every)
-    for segment in saved_segments(output.journal, merged):
+    for segment in _saved_segments(output.journal, merged):
+        if segment.first > merged + 1:
+            break
         merged = segment.last
         yield segment
     if merged < header.schedule.steps:

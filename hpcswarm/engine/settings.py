@@ -54,11 +54,15 @@ class Schedule(Parameters):
         """The first step that counts towards the averages."""
         return self.steps // 2 if self.settle is None else self.settle
 
-    def seeded(self, seed: int | None = None) -> Self:
-        """This schedule with a seed: its own, or else the one given, or else a fresh one."""
-        if self.seed is not None:
-            return self
-        return self.replace(seed=secrets.randbits(32) if seed is None else seed)
+    @classmethod
+    def of(cls, **given: int | None) -> Self:
+        """A schedule that remembers which of its settings were left out, as None."""
+        return cls(**{name: value for name, value in given.items() if value is not None})
+
+    def completed(self, earlier: Self | None = None) -> Self:
+        """With what was left out taken from the run that this one continues, and with a seed."""
+        whole = earlier.replace(**self.model_dump(exclude_unset=True)) if earlier else self
+        return whole.replace(seed=secrets.randbits(32)) if whole.seed is None else whole
 
 
 class Pace(Parameters):

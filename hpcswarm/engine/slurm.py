@@ -57,7 +57,6 @@ def batch_script(
     launcher: Sequence[str] = (),
     directives: Sequence[str] = (),
     setup: Sequence[str] = (),
-    first_and_later: tuple[str, str] | None = None,
 ) -> str:
     """The text of a script for sbatch.
 
@@ -68,7 +67,6 @@ def batch_script(
         launcher: The words that start the ranks; by default srun.
         directives: Further options of sbatch.
         setup: Lines of shell to run first, such as `module load mpi`.
-        first_and_later: A word to add to the command in the first allocation, and in later ones.
     """
     minutes = math.ceil(resources.time / 60)
     margin = math.ceil(resources.margin or min(300, resources.time / 4))
@@ -91,7 +89,7 @@ def batch_script(
     options = [f"--{name}={value}" for name, value in asked.items() if value is not None]
     lines = ["#!/bin/bash", *(f"#SBATCH {o}" for o in [*options, "--requeue", *directives])]
 
-    lines += ["", "trap 'warned=1' USR1", *setup, "restarts=${SLURM_RESTART_COUNT:-0}"]
+    lines += ["", "trap 'warned=1' USR1", *setup]
     start = shlex.join(launcher)
     if not launcher:
         plugin = shlex.join([python, "-m", "hpcswarm", "doctor", "--srun-plugin"])
@@ -101,15 +99,10 @@ def batch_script(
         ]
         # In SLURM 22.05, srun does not inherit --cpus-per-task from sbatch.
         start = 'srun ${plugin:+"--mpi=$plugin"} --cpus-per-task="$SLURM_CPUS_PER_TASK"'
-    words = shlex.join(command)
-    if first_and_later:
-        first, later = map(shlex.quote, first_and_later)
-        lines.append(f'if [ "$restarts" -eq 0 ]; then mode={first}; else mode={later}; fi')
-        words += ' "$mode"'
     ending = _ENDING.format(
         grace=max(1, margin * 2 // 3), stopped=STOPPED_STATUS, allocations=resources.allocations
     )
-    return "\n".join([*lines, f"{start} {words} &", ending])
+    return "\n".join([*lines, f"{start} {shlex.join(command)} &", ending])
 
 
 _ENDING = """\
@@ -127,7 +120,7 @@ if [ -n "$warned" ]; then
     if ! kill -0 "$launcher" 2>/dev/null && wait "$launcher"; then status=0; fi
 fi
 
-if [ "$status" -eq {stopped} ] && [ $((restarts + 1)) -lt {allocations} ]; then
+if [ "$status" -eq {stopped} ] && [ $((SLURM_RESTART_COUNT + 1)) -lt {allocations} ]; then
     scontrol requeue "$SLURM_JOB_ID"
 fi
 exit "$status"

@@ -39,4 +39,4 @@ def _describe(output: Output) -> dict[str, Any]:
             "total": grid.size,
         }
     described = header.model_dump(mode="json", exclude={"replaces", "extends"})
-    return {"file": str(output.path), "status": status, **counts, **described}
+    return {"file": str(output), "status": status, **counts, **described}

@@ -111,6 +111,8 @@ class Flock(Rules, Model):
         found = len(start["position"])
         if "agents" in self.model_fields_set and self.agents != found:
             raise InputError(f"agents = {self.agents}: the start has {found}; leave agents out")
+        if self.box:
+            raise InputError(f"box = {self.box:g}: this has no effect with a start; leave it out")
         return self.replace(agents=found)
 
     @property

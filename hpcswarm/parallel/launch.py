@@ -1,5 +1,6 @@
 """Find the ranks that a launcher started. Without a launcher, MPI is never loaded."""
 
+import logging
 import os
 import shutil
 import sys
@@ -16,6 +17,9 @@ _LAUNCHERS = (
 _OTHER_RANK_VARIABLES = ("PMIX_RANK", "PALS_RANKID")
 INSTALL_MPI = "load your site's MPI module or, on a laptop, pip install 'mpich>=4.3'"
 
+used = False
+"""Whether this process has passed a communicator to the library."""
+
 
 def launcher() -> tuple[str, int, int] | None:
     """The launcher that started this process, how many it started, and which one this is."""
@@ -23,6 +27,23 @@ def launcher() -> tuple[str, int, int] | None:
         if size in os.environ:
             return name, int(os.environ[size]), int(os.environ.get(rank, 0))
     return None
+
+
+def size() -> int:
+    """How many processes the launcher started."""
+    return (launcher() or ("", 1, 0))[1]
+
+
+def warn_if_unused() -> None:
+    """Say once that a script under a launcher is doing all of its work on every rank."""
+    global used
+    if not used and size() > 1 and (launcher() or ("", 1, 0))[2] == 0:
+        logging.getLogger("hpcswarm").warning(
+            "Each of the %d ranks is doing the whole job: pass comm=MPI.COMM_WORLD to share it, "
+            "or MPI.COMM_SELF if that is meant.",
+            size(),
+        )
+    used = True
 
 
 def library() -> str | None:

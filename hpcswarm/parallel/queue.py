@@ -1,25 +1,26 @@
 """The schedule for one-off tasks: a queue that rank 0 serves while threads of its own compute."""
 
-import collections
 import contextlib
 import queue
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Protocol
 
 from hpcswarm.errors import InputError
 from hpcswarm.parallel.team import Team
 
 _SHORT_NAP, _LONG_NAP = 2e-3, 0.05
+# Once a task has kept rank 0 from serving for this long, the others get tasks in advance.
+_STALL, _MOST_QUEUED = 0.03, 4
 
 
 class Dealer(Protocol):
     """Rank 0's side of a queue."""
 
-    def deal(self, places: int) -> Any:
-        """A task for one of so many places, or None if there is none for now."""
+    def deal(self, places: int, queued: int) -> Any:
+        """A task for one of so many places, to wait behind `queued` others there, or else None."""
 
     def collect(self, result: Any) -> None:
         """Take a task's result."""
@@ -69,33 +70,49 @@ def run_queue(
 
 
 class _Desk:
-    """The threads in which a group's leader runs tasks, so that its main thread can listen."""
+    """The threads in which a group's leader runs tasks, so that its main thread can listen.
+
+    The main thread holds `team.turn` except while it waits for a report. A task that keeps the
+    GIL, as a plain numba function does, would otherwise delay it at every call of MPI.
+    """
 
     def __init__(self, work: Callable[[Any, Team], Any], team: Team, crews: list[Team]) -> None:
-        self._work, self._team, self._crews = work, team, crews
-        self.pool = ThreadPoolExecutor(len(crews))
+        self._work, self._team, self.places = work, team, len(crews)
+        self._tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._reports: queue.SimpleQueue[_Report] = queue.SimpleQueue()
+        team.turn.acquire()
+        for crew in crews:
+            # As daemons, they do not keep a script alive after a second Ctrl-C.
+            threading.Thread(target=self._run, args=(crew,), daemon=True).start()
 
     def start(self, task: Any) -> None:
-        self.pool.submit(self._run, task, self._crews.pop())
+        self._tasks.put(task)
 
     def report(self, timeout: float) -> _Report | None:
+        with contextlib.suppress(queue.Empty):
+            return self._reports.get_nowait()
         try:
+            self._team.turn.release()
             return self._reports.get(timeout=timeout)
         except queue.Empty:
             return None
+        finally:
+            self._team.turn.acquire()
 
-    def is_full(self) -> bool:
-        return not self._crews
+    def close(self) -> None:
+        for _ in range(self.places):
+            self._tasks.put(None)
+        self._team.turn.release()
 
-    def _run(self, task: Any, crew: Team) -> None:
-        wire, result, error = self._team.wire, None, None
-        try:
-            result = self._work(task, crew)
-        except BaseException as raised:
-            error = wire.portable(raised)
-        self._crews.append(crew)
-        self._reports.put(_Report(wire.rank, crew.stop.reason, True, result, error))
+    def _run(self, crew: Team) -> None:
+        wire = self._team.wire
+        while (task := self._tasks.get()) is not None:
+            result, error = None, None
+            try:
+                result = self._work(task, crew)
+            except BaseException as raised:
+                error = wire.portable(raised)
+            self._reports.put(_Report(wire.rank, crew.stop.reason, True, result, error))
 
 
 class _Duty(NamedTuple):
@@ -120,10 +137,10 @@ class _Duty(NamedTuple):
             crews = [Team(comm, team.seats[team.wire.rank]) for _ in range(self.places[leader])]
             for crew in crews:
                 stack.callback(crew.close)
-                crew.stop, crew.wire.spin = team.stop, team.wire.spin
+                crew.stop, crew.turn, crew.wire.spin = team.stop, team.turn, team.wire.spin
                 crew.threads = [count // len(crews) for count in threads]
-            desk = _Desk(self.work, team, crews.copy())
-            stack.callback(desk.pool.shutdown, wait=False)
+            desk = _Desk(self.work, team, crews)
+            stack.callback(desk.close)
             stack.enter_context(_prompt_threads(team.wire.size > 1))
             errors: list[BaseException | None] = [None]
             crews[0].lead(lambda: errors.append(attend(desk)))
@@ -145,39 +162,46 @@ def _prompt_threads(needed: bool) -> Iterator[None]:
 def _serve(team: Team, desk: _Desk, dealer: Dealer, places: dict[int, int]) -> BaseException | None:
     """Rank 0's loop. After a failure it stops the others and waits for them."""
     wire, total, told = team.wire, sum(places.values()), False
+    others, held = [rank for rank in places if rank], dict.fromkeys(places, 0)
     errors: list[BaseException] = []
-    others = [rank for rank in places if rank]
-    free = collections.deque(
-        rank for place in range(max(places.values())) for rank in places if place < places[rank]
-    )
-    report = None
+    report, depth = None, 1
+
+    def deal() -> None:
+        for count in range(depth * max(places.values())):
+            for rank in [rank for rank in places if held[rank] == count]:
+                if (queued := count // places[rank]) < (depth if rank else 1):
+                    if (task := dealer.deal(total, queued)) is None:
+                        return
+                    wire.send(("task", task), rank) if rank else desk.start(task)
+                    held[rank] += 1
+
     try:
         while True:
             try:
                 if report:
                     team.stop.request(report.reason)
-                    free.extend([report.rank] * report.finished)
+                    held[report.rank] -= report.finished
                     if report.error:
                         raise report.error
                     if report.finished:
                         dealer.collect(report.result)
-                while free and not team.stop and (task := dealer.deal(total)) is not None:
-                    rank = free.popleft()
-                    wire.send(("task", task), rank) if rank else desk.start(task)
+                if not team.stop and (report or not any(held.values())):
+                    deal()
                 if not errors:
                     dealer.attend()
             except Exception as error:
                 errors.append(error)
                 team.stop.request("an error")
-            if len(free) == total:
+            if not any(held.values()):
                 break
             if team.stop and not told:
                 told = True
                 for rank in others:
                     wire.send(("stop", team.stop.reason), rank)
-            report = (
-                desk.report(0) or wire.poll() or desk.report(_SHORT_NAP if others else _LONG_NAP)
-            )
+            began = time.perf_counter()
+            report = wire.poll() or desk.report(_SHORT_NAP if others else _LONG_NAP)
+            if others and held[0] and time.perf_counter() - began > _STALL:
+                depth = _MOST_QUEUED
     except KeyboardInterrupt:
         team.stop.request("SIGINT")
         raise
@@ -196,14 +220,15 @@ def _listen(team: Team, desk: _Desk) -> None:
         if kind == "task":
             desk.start(body)
             busy += 1
-        elif kind == "stop":
+            continue
+        if kind == "stop":
             team.stop.request(body)
             told = True
         if busy and team.stop and not told:
             wire.send(_Report(wire.rank, team.stop.reason), 0)
             told = True
         waited = time.perf_counter() - active
-        nap = _LONG_NAP if desk.is_full() else min(1e-4 + waited / 20, _LONG_NAP / 5)
+        nap = _LONG_NAP if busy >= desk.places else min(1e-4 + waited / 20, _LONG_NAP / 5)
         if report := desk.report(nap):
             wire.send(report, 0)
             busy, active = busy - 1, time.perf_counter()

@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import operator
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
@@ -32,19 +33,25 @@ class Team:
         seats: Where each rank runs.
         threads: How many threads each rank uses. Only rank 0's list counts.
         stop: On rank 0, this hears of any rank's signal at the next map.
+        turn: A task of a queue takes and releases this between calls of a user's function.
     """
 
     def __init__(self, comm: Any = None, seat: Seat | None = None) -> None:
+        if comm is not None:
+            launch.used = True
         if comm is not None and comm.size == 1:
             # This raises if the launcher started more ranks than MPI has joined.
             launch.world()
-        self.wire, self.stop = Wire(comm), Stop()
+        self.wire, self.stop, self.turn = Wire(comm), Stop(), threading.Lock()
         self.seats: list[Seat] = self.wire.broadcast(self.wire.gather(seat or own_seat()))
         nodes = collections.defaultdict(list)
         for other in self.seats:
             nodes[other.node].append(other)
         self.cores = [cores_of(other, nodes[other.node]) for other in self.seats]
         self.threads = [max(1, int(cores)) for cores in self.cores]
+        if self.wire.size < launch.size():
+            # The cores are shared with ranks that this team cannot see.
+            self.threads = [1] * self.wire.size
         if self.cores[self.wire.rank] >= 1:
             self.wire.spin = 0.02
         self._pool = ThreadPoolExecutor(MOST_THREADS)
@@ -179,6 +186,8 @@ def team_of(comm: Comm, threads: int | None = None) -> Iterator[Team]:
     """The team for one call of the library. A team that is passed in is used as it is."""
     if threads is not None and not 1 <= operator.index(threads) <= MOST_THREADS:
         raise InputError(f"threads = {threads}: must be from 1 to {MOST_THREADS}")
+    if comm is None:
+        launch.warn_if_unused()
     with contextlib.ExitStack() as stack:
         team = (
             comm if isinstance(comm, Team) else stack.enter_context(contextlib.closing(Team(comm)))

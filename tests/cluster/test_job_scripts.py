@@ -78,6 +78,8 @@ def test_a_program_that_ignores_the_warning_is_requeued_all_the_same():
         (["--", "flock"], "--out"),
         (["--", "flock", "--out=a.h5", "--horizon=30"], "horizon = 30"),
         (["--", "sweep", "flock", "--out=a.h5", "--vary=horizn=3"], "horizon"),
+        (["--", "sweep", "flock", "--out=a.h5", "--vary=horizon=4,30"], "horizon = 30"),
+        (["--", "/bin/python3.11", "-m", "hpcswarm", "flock", "--out=a", "--start=b"], "No such"),
         (["--time=240", "--", "true"], "unit"),
         (["--name=a\nrm x", "--", "true"], "name"),
         (["--partition=a\n", "--", "true"], "partition"),

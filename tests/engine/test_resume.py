@@ -106,17 +106,40 @@ def test_unfinished_work_is_never_mixed_with_other_work(model, changes, complain
     assert info("a.h5")["done"] == 13
 
 
+def test_settings_that_are_left_out_are_those_of_the_stopped_run():
+    stop_at(13, settle=3)
+    run(FLOCK, out="a.h5", resume=True)
+    assert info("a.h5")["schedule"] == OPTIONS | {"settle": 3}
+
+
+def test_a_requeued_job_overwrites_an_older_run_but_never_its_own(monkeypatch):
+    run(FLOCK, steps=5, seed=9, out="a.h5")
+    monkeypatch.setenv("SLURM_JOB_ID", "42")
+    for restarts in (1, 2, 3):
+        monkeypatch.setenv("SLURM_RESTART_COUNT", str(restarts))
+        with pytest.raises(Stopped):
+            run(FLOCK, out="a.h5", overwrite=True, walltime=1e-9)
+        assert info("a.h5")["done"] == restarts
+
+
+def test_a_result_never_serves_the_frames_of_its_files_successor():
+    first = run(FLOCK, steps=2, out="a.h5")
+    run(FLOCK, steps=2, out="a.h5", overwrite=True)
+    with pytest.raises(InputError, match="overwritten"):
+        first.frames["position"]
+
+
 def test_overwriting_discards_the_old_checkpoints():
     stop_at(13, seed=6, checkpoint=0)
     run(FLOCK, **OPTIONS, out="a.h5", overwrite=True)
     assert contents("a.h5") == uninterrupted()
 
 
-@pytest.mark.parametrize(("which", "goes_on_from"), [(-1, 12), (4, 4), (0, 0)])
+@pytest.mark.parametrize("lost", [13, 4, 0])
 @pytest.mark.parametrize("damage", ["cut", "flip", "empty", "delete"])
-def test_a_damaged_checkpoint_costs_only_the_work_after_it(which, goes_on_from, damage):
+def test_a_damaged_checkpoint_costs_only_its_own_steps(lost, damage):
     stop_at(13, checkpoint=0)
-    part = checkpoints("a.h5")[which]
+    part = checkpoints("a.h5")[lost]
     data = bytearray(part.read_bytes())
     data[data.index(b"state/position.npy") + 200] ^= 1
     part.write_bytes({"cut": data[:-30], "flip": data}.get(damage, b""))
@@ -124,7 +147,7 @@ def test_a_damaged_checkpoint_costs_only_the_work_after_it(which, goes_on_from, 
         part.unlink()
     steps = []
     resume("a.h5", progress=lambda step, _: steps.append(step))
-    assert steps[0] == (3 if which == 4 else goes_on_from)
+    assert set(steps) == {max(lost - 1, 0), lost, *range(13, 31)}
     assert contents("a.h5") == uninterrupted()
 
 

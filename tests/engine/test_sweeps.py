@@ -1,5 +1,7 @@
 import csv
+import functools
 import hashlib
+import os
 import signal
 import threading
 import time
@@ -50,6 +52,9 @@ def test_ranges_are_decimal_and_include_their_end(text, values):
         ({"box": []}, {}, "finite"),
         ({"seed": [1, 2]}, {}, "use repeats"),
         ({"box": [1, 2], "turn": [1]}, {"zipped": [("box", "turn")]}, "equally many"),
+        ({"box": [1, 2], "turn": [1]}, {"zipped": ["box", "turn"]}, "equally many"),
+        ({"box": [1]}, {"observe": lambda: 0}, r"must take \(run\)"),
+        ({"box": [1]}, {"start": {"position": np.eye(8, 2), "heading": [0] * 8}}, "no effect"),
         ({"box": [1]}, {"repeats": 0}, "repeats = 0"),
         ({"box": [1]}, {"repeats": 10**9}, "limit"),
     ],
@@ -177,6 +182,54 @@ def test_a_stopped_sweep_repeats_no_cell():
     assert sorted(calls) == list(range(30))
     sweep(draw, {"a": range(30)}, seed=1, out="b.h5")
     assert contents("a.h5") == contents("b.h5")
+
+
+def scaled(a, factor):
+    return a * np.sum(factor)
+
+
+@pytest.mark.parametrize(
+    "bind", [lambda k: functools.partial(scaled, factor=np.full(2, k)), lambda k: lambda a: a * k]
+)
+def test_a_function_with_other_bound_values_cannot_continue_a_sweep(bind):
+    sweep(bind(1), {"a": [1]}, out="a.h5")
+    sweep(bind(1), {"a": [1, 2]}, out="a.h5", resume=True)
+    with pytest.raises(InputError, match="keep its settings"):
+        sweep(bind(100), {"a": [1, 2, 3]}, out="a.h5", resume=True)
+
+
+def test_changed_code_is_pointed_out(caplog):
+    sweep(lambda a: a, {"a": [1]}, out="a.h5")
+    sweep(lambda a: -a, {"a": [1, 2]}, out="a.h5", resume=True)
+    assert "code has changed" in caplog.text
+
+
+def test_a_cell_may_change_the_current_folder(tmp_path):
+    Path("elsewhere").mkdir()
+    sweep(lambda a: os.chdir(tmp_path / "elsewhere") or a, {"a": [1, 2]}, out="a.h5", checkpoint=0)
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["a.h5", "elsewhere"]
+
+
+@pytest.mark.parametrize("lengths", [[0, 2], [2, 0]])
+def test_nan_may_stand_for_an_array(lengths):
+    result = sweep(lambda n: np.ones(n) if n else np.nan, {"n": lengths})
+    assert not result.errors
+    assert_array_equal(result["value"][:, 0], [[1, 1] if n else [np.nan] * 2 for n in lengths])
+
+
+def test_the_narrower_command_does_not_discard_a_widening():
+    toy, options = Toy(agents=1, pause=0.01), {"steps": 40, "out": "a.h5", "resume": True}
+    sweep(toy, {"stride": [1]}, **options)
+    with pytest.raises(Stopped):
+        sweep(toy, {"stride": [1, 2]}, **options, walltime=0.2)
+    with pytest.raises(InputError, match="this grid lacks"):
+        sweep(toy, {"stride": [1]}, **options)
+
+
+def test_overwriting_leaves_no_trajectory_of_the_old_sweep():
+    for stride in (1, 2):
+        sweep(Toy(), {"stride": [stride]}, steps=2, keep=True, out="a.h5", overwrite=True)
+    assert [path.name for path in Path("a.h5.cells").iterdir()] == ["stride=2_repeat=0.h5"]
 
 
 def travel(run):

@@ -112,6 +112,15 @@ def test_a_sweeps_cell_outlasts_three_allocations_on_changing_ranks():
     assert contents("a.h5") == contents("b.h5")
 
 
+def test_a_script_that_forgets_its_communicator_is_told_and_crowds_no_core():
+    command = script("""
+        import os, hpcswarm, support
+        run = hpcswarm.run(support.Toy(), steps=1, out=f"{os.getpid()}.h5")
+        assert hpcswarm.info(run.path)["jobs"][0]["threads"] == 1
+    """)
+    assert call(on_ranks(2, command)).stderr.count("comm=MPI.COMM_WORLD") == 1
+
+
 def test_idle_ranks_sleep():
     command = script("""
         import time

@@ -6,7 +6,7 @@ import functools
 import threading
 import time
 import urllib.parse
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from hpcswarm.engine.journal import Journal
 from hpcswarm.engine.loop import Segment, advance
 from hpcswarm.engine.output import Output
 from hpcswarm.engine.result import Run
-from hpcswarm.engine.runs import continue_file, header_of, saved_segments
+from hpcswarm.engine.runs import continue_file, header_of, read_or_compute
 from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.engine.sweeps.grid import RESERVED, Grid
 from hpcswarm.engine.sweeps.results import Results
@@ -69,12 +69,10 @@ class FunctionCells:
             return _each(task, self.grid, team, lambda k: self.function(**_row(columns, k)))
         arrays = {name: np.array(column) for name, column in columns.items()}
         began, results = time.perf_counter(), Results(len(task.cells))
-        for first in range(0, len(task.cells), self.batch):
+        for first in _while_there_is_time(range(0, len(task.cells), self.batch), team):
             self._together(
                 arrays, np.arange(first, min(first + self.batch, len(task.cells))), results
             )
-            if team.stop or time.perf_counter() - began > 2 * BATCH_SECONDS:
-                break
         return Answer(task.cells, results, time.perf_counter() - began)
 
     def _together(self, arrays: dict[str, Array], rows: Integers, results: Results) -> None:
@@ -143,11 +141,13 @@ class ModelCells:
             return Run.from_file(model, schedule, output.path)
 
         journal = Journal(self.running / f"{key:016x}") if self.running else None
-        segments = list(saved_segments(journal)) if journal else []
-        before = segments[-1] if segments else model.first_state(schedule.seed, self.start)
-        for segment in advance(model, schedule, before, team, clock, record=bool(self.observers)):
+        state, segments = model.first_state(schedule.seed, self.start), []
+        compute = functools.partial(
+            advance, model, schedule, team=team, clock=clock, record=bool(self.observers)
+        )
+        for segment, is_new in read_or_compute(journal, state, compute):
             segments.append(segment)
-            if journal and segment.last < schedule.steps:
+            if journal and is_new and segment.last < schedule.steps:
                 journal.write(segment.last, segment.flattened())
         if segments[-1].last < schedule.steps:
             raise _Unfinished
@@ -178,11 +178,22 @@ def _row(columns: Mapping[str, Any], k: Any) -> dict[str, Any]:
     return {name: column[k] for name, column in columns.items()}
 
 
+def _while_there_is_time(calls: range, team: Team) -> Iterator[int]:
+    deadline = time.perf_counter() + 2 * BATCH_SECONDS
+    for call in calls:
+        with team.turn:
+            if team.stop.reason:
+                return
+        yield call
+        if time.perf_counter() > deadline:
+            return
+
+
 def _each(task: Task, grid: Grid, team: Team, evaluate: Callable[[int], Any]) -> Answer:
     """Evaluate cells one at a time. Those whose results are alike in shape are stored together."""
     began, results = time.perf_counter(), Results(len(task.cells))
     alike = collections.defaultdict(list)
-    for k in range(len(task.cells)):
+    for k in _while_there_is_time(range(len(task.cells)), team):
         try:
             values = _named_arrays(evaluate(k), grid)
             alike[tuple((name, array.shape) for name, array in values.items())].append((k, values))
@@ -192,8 +203,6 @@ def _each(task: Task, grid: Grid, team: Team, evaluate: Callable[[int], Any]) ->
             raise fatal.__cause__ or fatal from None
         except (Exception, SystemExit) as error:
             results.fail([k], error)
-        if team.stop.reason or time.perf_counter() - began > 2 * BATCH_SECONDS:
-            break
     for form, members in alike.items():
         rows = [k for k, _ in members]
         try:

@@ -22,7 +22,7 @@ class CellDealer:
     Args:
         results: What is done already. This grows.
         keys, seeds: Each cell's.
-        work: Each cell's expected cost, if known. The costliest go first, so none is left to last.
+        work: The expected cost of each cell of a model. The costliest go first.
         multiple: Batches are multiples of this size.
         journal: Where checkpoints go, if anywhere.
     """
@@ -50,11 +50,11 @@ class CellDealer:
         )
         self._undealt = self.remaining = len(missing)
         self._unsaved: list[Integers] = []
-        self._size = 1.0
+        self._size, self._cells_save = 1.0, work is not None
 
-    def deal(self, places: int) -> Task | None:
+    def deal(self, places: int, queued: int) -> Task | None:
         """The next batch. Batches shrink towards the end, so that all places finish together."""
-        if not self._waiting:
+        if self._undealt <= queued * places:
             return None
         size = min(self._size, self._undealt / (3 * places), _LARGEST_BATCH)
         size = math.ceil(size / self._multiple) * self._multiple
@@ -76,6 +76,8 @@ class CellDealer:
             self._unsaved.append(answer.cells[tried])
             self.remaining -= count
             self._size = min(8 * count, BATCH_SECONDS * count / max(answer.seconds, 1e-9))
+            if not self._cells_save:
+                self._clock.tick(answer.seconds / count)
 
     def attend(self) -> None:
         """Report progress, watch the wall time, and save when that is due."""
@@ -95,6 +97,6 @@ class CellDealer:
         self._unsaved = []
         self._clock.saved()
         done = self._keys[cells[self._results.done[cells]]]
-        for folder in journal.nested.glob("[0-9a-f]" * 16):
+        for folder in journal.running():
             if np.uint64(int(folder.name, 16)) in done:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -29,7 +29,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.model import Model
 from hpcswarm.parallel.queue import run_queue
 from hpcswarm.parallel.team import MOST_THREADS, Comm, Team, team_of
-from hpcswarm.usercode import UserFunction, name_of
+from hpcswarm.usercode import UserFunction, name_of, require_signature, settings_of, source_digest
 
 Observer = Callable[[Run], Any] | str
 
@@ -43,8 +43,8 @@ def sweep(
     seed: int | None = None,
     paired: bool = False,
     batch: int | None = None,
-    steps: int = 1000,
-    every: int = 1,
+    steps: int | None = None,
+    every: int | None = None,
     settle: int | None = None,
     start: Start = None,
     start_frame: int | None = None,
@@ -85,7 +85,7 @@ def sweep(
 
         def plan() -> Sweep:
             grid = Grid(vary or {}, zipped, repeats)
-            schedule = Schedule(steps=steps, seed=seed, every=every, settle=settle)
+            schedule = Schedule.of(steps=steps, seed=seed, every=every, settle=settle)
             pace = Pace(checkpoint=checkpoint, walltime=walltime)
             for name, count in (("batch", batch), ("ranks_per_cell", ranks_per_cell)):
                 if count is not None and count < 1:
@@ -114,7 +114,7 @@ def sweep(
                     stack.enter_context(team.stop.on_signals())
                     job.header = output.planned(job.header, overwrite=overwrite, resume=resume)
                 else:
-                    job.header.schedule = schedule.seeded()
+                    job.header.schedule = schedule.completed()
                 return _drive(job, grid, paired, output, team, Clock(pace, team.stop), progress)
 
         return team.lead(plan, *own_functions)
@@ -140,21 +140,21 @@ class _FunctionSweep:
         threads: int,
         team: Team,
     ) -> None:
-        try:
-            signature = inspect.signature(function)
-            takes_seed = any(
-                p.name == "seed" or p.kind == p.VAR_KEYWORD for p in signature.parameters.values()
-            )
-            signature.bind(**dict.fromkeys([*grid.vary, *["seed"] * takes_seed]))
-        except (TypeError, ValueError) as error:
-            raise InputError(
-                f"{name_of(function)} does not fit the varied names: {error}"
-            ) from None
+        takes_seed = False
+        with contextlib.suppress(TypeError, ValueError):
+            taken = inspect.signature(function).parameters.values()
+            takes_seed = any(p.name == "seed" or p.kind == p.VAR_KEYWORD for p in taken)
+        require_signature(function, **dict.fromkeys([*grid.vary, *["seed"] * takes_seed]))
         team.require_memory(0, rank_0=grid.size * BYTES_PER_CELL)
         self.cells = FunctionCells(grid, function, takes_seed, batch)
         self.multiple, self.side_by_side = batch or 1, threads
         self.header = Header(
-            kind="sweep", model=name_of(function), parameters={}, schedule=schedule
+            kind="sweep",
+            model=name_of(function),
+            parameters={},
+            bound=settings_of(function),
+            schedule=schedule,
+            code=source_digest([function]),
         )
 
     def attach(self, output: Output) -> None:
@@ -171,6 +171,8 @@ class _ModelSweep:
         self.ranks_per_cell = ranks_per_cell
         if cells.start:
             cells.model = cells.model.starting_from(cells.start)
+        for observer in cells.observers:
+            require_signature(observer, "run")
         found = survey(cells.model, cells.grid, cells.start)
         self.work = np.repeat(found.work, cells.grid.repeats)
         memory, table = found.largest.memory(), cells.grid.size * BYTES_PER_CELL
@@ -181,7 +183,10 @@ class _ModelSweep:
             team.require_memory(memory, rank_0=table)
 
         self.header = header_of(cells.model, cells.schedule, cells.start)
-        self.header.kind = "sweep"
+        self.header.kind, self.header.code = "sweep", source_digest(cells.observers)
+        for observer in cells.observers:
+            settings = settings_of(observer).items()
+            self.header.bound |= {f"{name_of(observer)} {name}": value for name, value in settings}
         for name in cells.grid.vary:
             del self.header.parameters[name]
         self.header.sweep = {"keep": keep, "observe": [name_of(f) for f in cells.observers]}
@@ -189,10 +194,10 @@ class _ModelSweep:
     def attach(self, output: Output) -> None:
         """Tell the cells where their checkpoints and trajectories go."""
         cells, header = self.cells, self.header
-        cells.running, cells.id = output.journal.nested.absolute(), header.id
+        cells.running, cells.id, cells.schedule = output.journal.nested, header.id, header.schedule
         self.start = cells.start = cells.start or output.stored_start(header)
         if self._keep:
-            cells.kept = output.path.with_name(f"{output.path.name}.cells").absolute()
+            cells.kept = output.kept
             if cells.kept.exists() and not (header.replaces or header.jobs):
                 raise InputError(f"{cells.kept} exists: choose another name, or add --overwrite")
 
@@ -237,6 +242,8 @@ def _drive(
     if output:
         output.require_ours(header)
         storage.write(output.path, header, outcome, job.start)
+        if header.replaces:
+            storage.remove_stale(output.kept, header)
         output.journal.remove()
         outcome = Sweep.from_file(output.path)
     for index, message in list(outcome.errors.items())[:1]:

@@ -67,7 +67,9 @@ class Grid:
         repeats: int = 1,
     ) -> None:
         self.vary = {name: checked_values(name, values) for name, values in vary.items()}
-        self.zipped, self.repeats = [list(names) for names in zipped], repeats
+        groups = list(zipped)
+        is_flat = groups and all(isinstance(names, str) for names in groups)
+        self.zipped = [[str(name) for name in names] for names in ([groups] if is_flat else groups)]
         together = [name for names in self.zipped for name in names]
         for name in together:
             if name not in self.vary:
@@ -81,8 +83,9 @@ class Grid:
                 raise InputError(f"{' and '.join(names)} are zipped: give them equally many values")
             if len(set(self._rows(names))) < len(self.vary[names[0]]):
                 raise InputError(f"{' and '.join(names)}: a value is given twice; use repeats")
-        if not isinstance(repeats, int) or repeats < 1:
+        if not isinstance(repeats, int | np.integer) or repeats < 1:
             raise InputError(f"repeats = {repeats}: must be a whole number, at least 1")
+        self.repeats = repeats = int(repeats)
         self.dimensions = (*(names[0] for names in self.axes), "repeat")
         self.shape = (*(len(self.vary[names[0]]) for names in self.axes), repeats)
         self.size = math.prod(self.shape)

@@ -25,8 +25,16 @@ class Results:
 
     def put(self, rows: Integers | list[int], values: dict[str, Array]) -> None:
         """Record successes. Each array has one element per row along its first axis."""
-        for name, array in values.items():
-            if name in self.values and self.values[name].ndim != array.ndim:
+        values = dict(values)
+        for name in values.keys() & self.values.keys():
+            if self.values[name].ndim == values[name].ndim:
+                continue
+            # A plain NaN may stand for an array that a cell could not give.
+            if values[name].ndim == 1 and np.isnan(values[name]).all():
+                del values[name]
+            elif self.values[name].ndim == 1 and np.isnan(self.values[name]).all():
+                del self.values[name]
+            else:
                 raise ValueError(f"{name} has a different number of dimensions in another cell")
         for name, array in values.items():
             held = self.values.get(name)

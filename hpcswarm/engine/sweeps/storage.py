@@ -1,5 +1,6 @@
 """A sweep's result, in memory or as an HDF5 grid. See docs/files.md."""
 
+import contextlib
 import dataclasses
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ import h5py
 import numpy as np
 
 from hpcswarm.engine import hdf
-from hpcswarm.engine.files import PathLike
+from hpcswarm.engine.files import PathLike, shown
 from hpcswarm.engine.journal import START
 from hpcswarm.engine.output import Output
 from hpcswarm.engine.provenance import Header
@@ -111,7 +112,7 @@ def read_saved(output: Output, header: Header, keys: Array) -> Results:
         rows = order[np.minimum(np.searchsorted(keys, saved_keys, sorter=order), len(keys) - 1)]
         if (keys[rows] != saved_keys).any():
             raise InputError(
-                f"{output.path} has cells that this grid lacks: keep all of its parameters, "
+                f"{output} has cells that this grid lacks: keep all of its parameters, "
                 "values and repeats, or choose another name"
             )
         results.absorb(rows, saved)
@@ -131,7 +132,21 @@ def read_saved(output: Output, header: Header, keys: Array) -> Results:
     for number in output.journal.numbers() if output.continues(header) else ():
         if arrays := output.journal.read(number):
             absorb(arrays["keys"], Results.from_flattened(arrays))
+    for folder in output.journal.running() if output.continues(header) else ():
+        if np.uint64(int(folder.name, 16)) not in keys:
+            raise InputError(
+                f"{shown(folder)} holds a cell that this grid lacks: keep or delete it"
+            )
     return results
+
+
+def remove_stale(kept: Path, header: Header) -> None:
+    """Delete the trajectories that an overwritten sweep had kept."""
+    for path in kept.glob("*repeat=*.h5"):
+        with contextlib.suppress(InputError):
+            sweep_id, of_a_cell, _ = hdf.read_header(path).id.partition("-")
+            if of_a_cell and sweep_id != header.id:
+                path.unlink()
 
 
 def _column(values: list[Value]) -> Array:
