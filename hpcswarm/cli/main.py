@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from hpcswarm import __version__
-from hpcswarm.cli import cluster, files, models, studies
+from hpcswarm.cli import cluster, files, lyapunov, models, studies
 from hpcswarm.errors import STOPPED_STATUS, InputError, Stopped
 from hpcswarm.parallel import launch
 from hpcswarm.registry import MODELS
@@ -30,6 +30,7 @@ def program() -> click.Group:
         commands=[
             *map(models.run_command, MODELS),
             models.sweep_group(),
+            lyapunov.lyapunov,
             studies.reproduce,
             *(files.resume, files.info, files.plot, files.export, cluster.job, cluster.doctor),
         ],

@@ -1,0 +1,130 @@
+"""What a user sets when asking about stability."""
+
+import secrets
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from hpcswarm.parameters import Parameters
+
+Method = Literal["monte-carlo", "measure"]
+
+_MOST_WORK, _HIGHEST_ORDER = 1e12, 20
+
+
+def _refuse_hours(name: str, count: int, steps: int, most: float) -> None:
+    if count * steps > most:
+        raise ValueError(
+            f"{name} = {count} for {steps} steps would take hours: keep the product within {most:g}"
+        )
+
+
+class Particle(Parameters):
+    """One coordinate of a particle: v ← ω·v + α1·r1·(p − x) + α2·r2·(g − x), then x ← x + v."""
+
+    omega: float = Field(0.7298, description="Inertia: the part of its velocity that it keeps.")
+    alpha1: float = Field(1.49618, description="Greatest pull towards its own best position, p.")
+    alpha2: float = Field(1.49618, description="Greatest pull towards the swarm's best, g.")
+
+    @property
+    def values(self) -> tuple[float, float, float]:
+        """ω, α1 and α2."""
+        return self.omega, self.alpha1, self.alpha2
+
+    @property
+    def alpha(self) -> float:
+        """α1 + α2."""
+        return self.alpha1 + self.alpha2
+
+    @property
+    def split(self) -> float:
+        """The part of α that is α1. Where α is not positive, an even split stands in."""
+        # Halves cannot overflow.
+        half = self.alpha1 / 2 + self.alpha2 / 2
+        return self.alpha1 / 2 / half if half > 0 else 0.5
+
+
+class Ray(Parameters):
+    """The particles that differ in α alone."""
+
+    omega: float
+    split: float = Field(0.5, ge=-1e17, le=1e17)
+
+    def at(self, alpha: float) -> Particle:
+        """The one with this α."""
+        alpha1 = self.split * alpha
+        return Particle(omega=self.omega, alpha1=alpha1, alpha2=alpha - alpha1)
+
+
+class Seeded(Parameters):
+    """The settings of a method that draws random numbers."""
+
+    seed: int | None = Field(
+        None, ge=0, lt=2**63, description="Decides all random numbers; by default one is drawn."
+    )
+
+    def chosen_seed(self) -> int:
+        """The seed, or else a fresh one."""
+        return secrets.randbits(32) if self.seed is None else self.seed
+
+
+class Estimator(Seeded):
+    """How the Lyapunov exponent is found."""
+
+    method: Method = Field(
+        "monte-carlo", description="Multiply random matrices, or solve for the invariant measure."
+    )
+    tolerance: float = Field(2e-5, gt=0, description="Monte Carlo runs to this standard error.")
+    max_steps: float = Field(
+        1e11, ge=1e7, le=1e18, description="Refuse a tolerance that needs more steps than this."
+    )
+
+
+class Sampling(Seeded):
+    """How many particles are followed, and for how long."""
+
+    samples: int = Field(10_000, ge=2, le=10**7, description="Particles to follow.")
+    steps: int = Field(200, ge=1, le=10**9)
+
+    @model_validator(mode="after")
+    def _check_work(self) -> Self:
+        _refuse_hours("samples", self.samples, self.steps, _MOST_WORK)
+        return self
+
+
+class Population(Seeded):
+    """The walkers of the resampled Monte Carlo, and the order of the moment that they follow."""
+
+    order: float = Field(ge=-_HIGHEST_ORDER, le=_HIGHEST_ORDER)
+    walkers: int = Field(ge=16, le=10**6)
+    steps: int = Field(ge=10, le=10**6)
+
+    @model_validator(mode="after")
+    def _check_work(self) -> Self:
+        # A walker's step costs as much as ten of a particle, in each of 16 populations.
+        _refuse_hours("walkers", self.walkers, self.steps, _MOST_WORK / 100)
+        return self
+
+
+class Questions(Parameters):
+    """What else there is to ask about a particle, given a number."""
+
+    order: float | None = Field(
+        None,
+        ge=-_HIGHEST_ORDER,
+        le=_HIGHEST_ORDER,
+        description="Also find the generalised exponent L(q) of this order.",
+    )
+    finite_time: int | None = Field(
+        None, ge=1, le=10**9, description="Also find the exponents over this many steps."
+    )
+    gap: float | None = Field(
+        None, ge=0, le=1e100, description="Also find neutral stability with p and g so far apart."
+    )
+
+
+class Bounds(Parameters):
+    """The distances at which a particle that began at 1 counts as captured, or as escaped."""
+
+    near: float = Field(1e-6, ge=1e-100, lt=1)
+    far: float = Field(1e6, gt=1, le=1e100)
