@@ -13,6 +13,9 @@ from hpcswarm.engine.settings import Pace
     params=[
         click.Argument(["study"], required=False),
         options.switch("--full", "Use the published size, and not one that takes a minute or two."),
+        click.Option(
+            ["--repeats"], type=int, metavar="N", help="Runs per point, where it repeats runs."
+        ),
         click.Option(["--seed"], type=int, metavar="N", help="[default: 1]"),
         click.Option(["--out"], metavar="FOLDER", help="By default it is named after the study."),
         options.OVERWRITE,

@@ -28,6 +28,7 @@ class Lab:
         folder: Where the study's files go.
         full: Whether to use the published size, and not one that takes a minute or two.
         figures: Those to be saved at the end, by name.
+        repeats: The user's choice of runs per point, if any.
     """
 
     folder: Path
@@ -38,6 +39,7 @@ class Lab:
     clock: Clock
     progress: Progress | None = None
     figures: dict[str, Figure] = dataclasses.field(default_factory=dict)
+    repeats: int | None = None
 
     def size(self, quick: Size, full: Size) -> Size:
         """Whichever of the two applies."""
@@ -50,7 +52,12 @@ class Lab:
         vary: Mapping[str, Iterable[Any] | str],
         **options: Any,
     ) -> Sweep:
-        """`hpcswarm.sweep` into `name`.h5. A function must be picklable, and safe in threads."""
+        """`hpcswarm.sweep` into `name`.h5. A function must be picklable, and safe in threads.
+
+        Where the study asks for `repeats`, the user's choice replaces its own.
+        """
+        if self.repeats and "repeats" in options:
+            options["repeats"] = self.repeats
         left = max(self.clock.deadline - time.monotonic(), 1e-9)
         result = sweep(
             subject,

@@ -9,7 +9,7 @@ from hpcswarm.engine.export import write_csv
 from hpcswarm.engine.files import PathLike, output_path, replacing
 from hpcswarm.engine.journal import claim
 from hpcswarm.engine.settings import Pace, Progress, Schedule
-from hpcswarm.errors import unknown
+from hpcswarm.errors import InputError, unknown
 from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.studies.claims import Finding
 from hpcswarm.studies.lab import Lab
@@ -38,6 +38,7 @@ def reproduce(
     study: str,
     *,
     full: bool = False,
+    repeats: int | None = None,
     seed: int = 1,
     out: PathLike | None = None,
     overwrite: bool = False,
@@ -52,6 +53,7 @@ def reproduce(
     Args:
         study: A name from `catalogue`.
         full: Whether to use the published size.
+        repeats: Runs per point, in place of the study's own number.
         out: The folder; by default it is named after the study.
         seed, overwrite, checkpoint, walltime, comm, threads, progress: As in `hpcswarm.run`.
     """
@@ -60,10 +62,12 @@ def reproduce(
         def plan() -> list[Finding]:
             if not (source := _sources().get(study)):
                 raise unknown("study", study, _sources())
+            if repeats is not None and repeats < 2:
+                raise InputError(f"repeats = {repeats}: an error needs at least 2")
             clock = Clock(Pace(checkpoint=checkpoint, walltime=walltime), team.stop)
             folder, checked_seed = folder_of(study, full, out), Schedule(seed=seed).seed or 0
             table = output_path(folder / "verdicts.csv", overwrite)
-            lab = Lab(folder, full, checked_seed, overwrite, team, clock, progress)
+            lab = Lab(folder, full, checked_seed, overwrite, team, clock, progress, repeats=repeats)
             module = importlib.import_module(f"{__package__}.{source.parent.name}.{source.stem}")
             with claim(table):
                 # Without its table, a study that is stopped from here on counts as unfinished.
