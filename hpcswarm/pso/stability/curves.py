@@ -15,6 +15,9 @@ from hpcswarm.pso.stability.measure import invariant_measure
 from hpcswarm.pso.stability.parameters import Ray
 from hpcswarm.pso.stability.sampling import led
 
+OMEGAS = np.sin(np.linspace(-math.pi / 2, math.pi / 2, 33)).round(3)
+"""From -1 to 1, closer together where the curves are steep."""
+
 
 class Curves(NamedTuple):
     """The edges for one split of α. Both are 0 where |ω| ≥ 1, since no α is stable there.
@@ -64,13 +67,13 @@ def crossing(rising: Callable[[float], float], least: float, precision: float) -
 
 
 def critical_curves(
-    omegas: ArrayLike | None = None,
+    omegas: ArrayLike = OMEGAS,
     split: float = 0.5,
     *,
     comm: Comm = None,
     threads: int | None = None,
 ) -> Curves:
-    """Both edges at each ω: by default 33 values from -1 to 1, closer together at the ends.
+    """Both edges at each ω.
 
     Args:
         split: α1 / α. 0.5 is the usual swarm, and 0 is one without personal bests.
@@ -78,8 +81,7 @@ def critical_curves(
     """
 
     def plan(team: Team) -> Curves:
-        usual = np.sin(np.linspace(-math.pi / 2, math.pi / 2, 33)).round(3)
-        values = np.array(usual if omegas is None else omegas, np.float64, ndmin=1)
+        values = np.array(omegas, np.float64, ndmin=1)
         if values.ndim > 1 or not len(values):
             raise InputError(f"omegas of shape {values.shape}: give a list of one or more numbers")
         mean_square = np.array([mean_square_alpha(omega, split) for omega in values])
