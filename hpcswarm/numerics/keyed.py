@@ -9,7 +9,6 @@ import numpy as np
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.compiler import compiled, inlined, kernel
 from hpcswarm.numerics.elementary import direction, log
-from hpcswarm.numerics.lanes import Lanes, to_float64
 
 
 class Purpose(enum.IntEnum):
@@ -48,15 +47,6 @@ def uniform(seed: int, purpose: int, step: int, index: int) -> float:
     """A number in [0, 1)."""
     stream = absorb(key(seed, purpose), step)
     return float(absorb(stream, index) >> np.uint64(11)) / 2.0**53
-
-
-@inlined
-def uniform_pair(streams: Lanes, index: int) -> tuple[Lanes, Lanes]:
-    """Two numbers of 32 bits in [0, 1) for each lane, whose streams may have different seeds."""
-    bits = absorb(streams, index)
-    # Every CPU converts signed halves quickly.
-    high, low = bits >> 32, (bits << 32) >> 32
-    return to_float64(high) * 2.0**-32 + 0.5, to_float64(low) * 2.0**-32 + 0.5
 
 
 @compiled

@@ -7,8 +7,9 @@ import math
 
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.compiler import borrowing, inlined
-from hpcswarm.numerics.keyed import absorb, uniform_pair
+from hpcswarm.numerics.keyed import absorb
 from hpcswarm.numerics.lanes import Lanes, any_lane, maximum, minimum, store, where
+from hpcswarm.numerics.streams import Streams, uniform_pair
 from hpcswarm.pso import layout as at
 from hpcswarm.pso.layout import Setting, Swarm, read, zeros
 from hpcswarm.pso.metrics import metric
@@ -20,7 +21,8 @@ SLOWEST = 1e-150
 @borrowing
 def propose(swarm: Swarm, setting: Setting, iteration: int, afresh: bool) -> None:
     """Move the particles, or scatter them, and mark in `swarm.cost` which are to be evaluated."""
-    streams = absorb(read(swarm.key, 0), iteration)
+    keys = absorb(read(swarm.key, 0), iteration)
+    streams = absorb(keys, 0), absorb(keys, 1), absorb(keys, 2), 1
     if afresh:
         _scatter(swarm, setting, streams)
     else:
@@ -52,13 +54,13 @@ def learn(swarm: Swarm, setting: Setting, iteration: int, afresh: bool, values: 
 
 
 @borrowing
-def _scatter(swarm: Swarm, setting: Setting, streams: Lanes) -> None:
+def _scatter(swarm: Swarm, setting: Setting, streams: Streams) -> None:
     particles = len(swarm.cost)
     for axis in range(len(swarm.best)):
         low, high = setting.start[axis, 0], setting.start[axis, 1]
         span = read(swarm.status, at.SPAN) * (setting.bounds[axis, 1] - setting.bounds[axis, 0])
         for row in range(axis * particles, (axis + 1) * particles):
-            r1, r2 = uniform_pair(streams, row)
+            r1, r2, streams = uniform_pair(streams)
             store(swarm.position, row, low + r1 * (high - low))
             store(swarm.personal, row, read(swarm.position, row))
             store(swarm.velocity, row, (r2 - 0.5) * span)
@@ -68,13 +70,13 @@ def _scatter(swarm: Swarm, setting: Setting, streams: Lanes) -> None:
 
 
 @borrowing
-def _move(swarm: Swarm, setting: Setting, streams: Lanes) -> None:
+def _move(swarm: Swarm, setting: Setting, streams: Streams) -> None:
     particles, status, farthest = len(swarm.cost), swarm.status, zeros(swarm)
     omega, alpha1, alpha2 = read(status, at.OMEGA), read(status, at.ALPHA1), read(status, at.ALPHA2)
     for axis in range(len(swarm.best)):
         g, low, high = read(swarm.best, axis), setting.bounds[axis, 0], setting.bounds[axis, 1]
         for row in range(axis * particles, (axis + 1) * particles):
-            r1, r2 = uniform_pair(streams, row)
+            r1, r2, streams = uniform_pair(streams)
             x, v, p = (
                 read(swarm.position, row),
                 read(swarm.velocity, row),
@@ -83,8 +85,8 @@ def _move(swarm: Swarm, setting: Setting, streams: Lanes) -> None:
             v = omega * v + alpha1 * r1 * (p - x) + alpha2 * r2 * (g - x)
             v = where(abs(v) < SLOWEST, 0.0, v)
             x += v
-            if setting.boundary == at.CLIP:
-                v = where((x < low) | (x > high), 0.0, v)
+            if setting.boundary == at.BOUNCE:
+                v = where((x < low) | (x > high), -0.5 * v, v)
                 x = minimum(maximum(x, low), high)
             store(swarm.position, row, x)
             store(swarm.velocity, row, v)

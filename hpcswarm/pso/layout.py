@@ -22,7 +22,7 @@ BEST, OMEGA, ALPHA1, ALPHA2, METRIC, SIZE, GAP, IMPROVEMENTS, EVALUATIONS = rang
 ITERATIONS, IMPROVED_AT, DIVERGED, EPSILON, SIGMA, SPAN, _ROWS = range(9, 16)
 
 # The choices in `Setting`, in the order of their names.
-NONE, PENALTY, CLIP = range(3)
+NONE, PENALTY, BOUNCE = range(3)
 SPEED, CENTROID, PAIRS = range(3)
 TANH, LINEAR, STEP = range(3)
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from hpcswarm.parameters import Parameters
 
-Boundary = Literal["none", "penalty", "clip"]
+Boundary = Literal["none", "penalty", "bounce"]
 Metric = Literal["speed", "centroid", "pairs"]
 Squash = Literal["tanh", "linear", "step"]
 
@@ -54,7 +54,7 @@ class Rules(Parameters):
     boundary: Boundary = Field(
         "penalty",
         description="Outside the box a particle is evaluated as usual (none), is not evaluated "
-        "and flies on (penalty), or is put back (clip).",
+        "and flies on (penalty), or stops at the wall and turns back at half speed (bounce).",
     )
     velocity_span: float = Field(
         1, ge=0, le=_MOST, description="Range of the first velocities round 0, in box widths."

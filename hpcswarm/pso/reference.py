@@ -1,6 +1,7 @@
 """PSO and CriPS in plain numpy, written to be read. The tests hold the kernels to this."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import pdist
@@ -22,15 +23,18 @@ _SQUASHES: dict[str, Callable[[float], float]] = {
 
 
 def random_pairs(seed: int, iteration: int, particles: int, dim: int) -> tuple[Floats, Floats]:
-    """r1 and r2, each (particles, dim): the two signed halves of a keyed SplitMix64 output."""
-    bits = np.zeros(1, np.uint64)
-    rows = np.arange(dim * particles).reshape(dim, particles).T
-    for word in (seed, Purpose.PARTICLE_SWARM, iteration, rows):
-        bits = bits + (np.array(word, np.uint64, ndmin=1) + 1) * 0x9E3779B97F4A7C15
-        bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9
-        bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB
-        bits ^= bits >> 31
-    return (bits >> 32).astype(np.int32) / 2**32 + 0.5, bits.astype(np.int32) / 2**32 + 0.5
+    """r1 and r2, each (particles, dim): the signed halves of the outputs of a keyed SFC64."""
+    words = np.zeros(3, np.uint64)
+    for word in (seed, Purpose.PARTICLE_SWARM, iteration, (0, 1, 2)):
+        words += (np.array(word, np.uint64, ndmin=1) + 1) * 0x9E3779B97F4A7C15
+        words = (words ^ (words >> 30)) * 0xBF58476D1CE4E5B9
+        words = (words ^ (words >> 27)) * 0x94D049BB133111EB
+        words ^= words >> 31
+    generator: Any = np.random.SFC64()
+    generator.state |= {"state": {"state": np.append(words, np.uint64(1))}}
+    bits = generator.random_raw((dim, particles)).T
+    r1, r2 = ((half.astype(np.int32) + 0.5) / 2**32 + 0.5 for half in (bits >> 32, bits))
+    return r1, r2
 
 
 def iterate(
@@ -69,5 +73,5 @@ def iterate(
         r1, r2 = random_pairs(seed, iteration, rules.particles, len(bounds))
         v = omega * v + alpha1 * r1 * (p - x) + alpha2 * r2 * (g - x)
         x = x + v
-        if rules.boundary == "clip":
-            x, v = np.clip(x, low, high), np.where((x < low) | (x > high), 0, v)
+        if rules.boundary == "bounce":
+            x, v = np.clip(x, low, high), np.where((x < low) | (x > high), -v / 2, v)

@@ -34,7 +34,7 @@ def by_reference(function, seed, iterations, **rules):
         {
             "method": st.sampled_from(["pso", "crips"]),
             "particles": st.integers(2, 20),
-            "boundary": st.sampled_from(["none", "penalty", "clip"]),
+            "boundary": st.sampled_from(["none", "penalty", "bounce"]),
             "metric": st.sampled_from(["speed", "centroid", "pairs"]),
             "squash": st.sampled_from(["tanh", "linear", "step"]),
             "epsilon": st.floats(0.01, 0.1),
