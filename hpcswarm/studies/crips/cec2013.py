@@ -1,0 +1,89 @@
+"""CriPS under the CEC2013 protocol, ranked among six competitors (tables 4.9, C and D.1 to D.3)."""
+
+import functools
+
+import numpy as np
+from matplotlib.axes import Axes
+from scipy import stats
+
+from hpcswarm.numerics.arrays import Floats
+from hpcswarm.pso.functions.cec import NUMBERS
+from hpcswarm.studies.claims import Claim, Finding
+from hpcswarm.studies.crips import _panels
+from hpcswarm.studies.crips._appendices import COMPETITORS, PROTOCOL
+from hpcswarm.studies.crips._statistics import Summary, bootstrapped, rounding, same_mean
+from hpcswarm.studies.crips._swarms import cec_protocol, swarms
+from hpcswarm.studies.lab import Lab
+
+RUNS = 51
+TABLES = {10: "D.1", 30: "D.2", 50: "D.3"}
+RANKS = {10: 4.86, 30: 5.09, 50: 4.95}
+RANK_TOLERANCE = 0.25
+PLACES = {
+    "DE-APC": Claim("Section 4.4.6, mean rank less that of the 15th", 0, relation="above"),
+    "GA": Claim("Section 4.4.6, mean rank less that of the 17th", 0, relation="below"),
+}
+# Appendix D gives these rows no spread, or errors near 0 that no competitor approached.
+CORRUPT = {(30, 7), (30, 9), (50, 7), (50, 9)}
+
+
+def run(lab: Lab) -> list[Finding]:
+    dims = lab.size([10], [10, 30, 50])
+    errors = np.array(
+        [swarms(lab, f"dim{dim}", RUNS, cec_protocol(list(NUMBERS), dim))["cost"] for dim in dims]
+    )
+    tables = np.array([PROTOCOL[dim] for dim in dims])
+    panels = lab.figure("errors", 13, 4.5 * len(dims)).subplots(len(dims), squeeze=False)[:, 0]
+    findings = []
+    for dim, ours, table, axes in zip(dims, errors, tables, panels, strict=True):
+        findings += _means(dim, ours, table)
+        findings.append(_rank(f"Table C.4, {dim} dimensions", RANKS[dim], ours, table))
+        _draw(axes, dim, ours, table)
+    _panels.legend(panels[0])
+    if lab.full:
+        findings.append(_rank("Table 4.9, all dimensions", 4.96, errors, tables))
+        findings.append(_rank("Table C.4, F8 to F28", 4.63, errors[:, 7:], tables[:, 7:]))
+    for rival, claim in PLACES.items():
+        lag = functools.partial(_rank_beyond, 1 + COMPETITORS.index(rival), tables)
+        findings.append(Finding(claim, bootstrapped(lag, errors)))
+    return findings
+
+
+def mean_ranks(means: Floats, table: Floats) -> Floats:
+    """The mean ranks of CriPS and of the competitors. Ours are rounded as theirs were."""
+    printed = np.char.mod("%.2e", np.maximum(means, _panels.FLOOR)).astype(float)
+    field = np.concatenate([printed[..., None], table[..., 2:]], axis=-1)
+    ranks: Floats = stats.rankdata(field, axis=-1).reshape(-1, field.shape[-1]).mean(axis=0)
+    return ranks
+
+
+def _means(dim: int, errors: Floats, table: Floats) -> list[Finding]:
+    return [
+        same_mean(
+            f"Table {TABLES[dim]}, F{number}, mean error",
+            Summary(mean, deviation, RUNS),
+            runs,
+            float(rounding(mean)),
+        )
+        for number, runs, (mean, deviation) in zip(NUMBERS, errors, table[:, :2], strict=True)
+        if (dim, number) not in CORRUPT
+    ]
+
+
+def _rank(text: str, published: float, errors: Floats, table: Floats) -> Finding:
+    found = bootstrapped(lambda runs: mean_ranks(runs.mean(axis=-1), table)[0], errors)
+    return Finding(Claim(f"{text}, mean rank among seven", published, RANK_TOLERANCE), found)
+
+
+def _rank_beyond(rival: int, table: Floats, errors: Floats) -> float:
+    ranks = mean_ranks(errors.mean(axis=-1), table)
+    return float(ranks[0] - ranks[rival])
+
+
+def _draw(axes: Axes, dim: int, errors: Floats, table: Floats) -> None:
+    names = [f"F{number}" for number in NUMBERS]
+    axes.plot(table[:, 2:], "x", color="0.6", markersize=4, label="competitors' means")
+    _panels.compare(
+        axes, dict(zip(names, table[:, 0], strict=True)), dict(zip(names, errors, strict=True))
+    )
+    axes.set_ylabel(f"final error in {dim} dimensions")
