@@ -9,6 +9,7 @@ from hpcswarm.numerics.arrays import Floats
 
 FLOOR = 1e-8
 """CEC2013 counts a smaller error as none."""
+ERROR = "final error, drawn no lower than $10^{-8}$"
 
 
 def compare(axes: Axes, published: Mapping[str, float], ours: Mapping[str, Floats]) -> None:

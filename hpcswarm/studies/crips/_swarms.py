@@ -14,7 +14,9 @@ from hpcswarm.pso import Trials, trials
 from hpcswarm.pso.functions import by_name, cec2013
 from hpcswarm.studies.lab import Lab
 
-Digest = Callable[[Trials], Mapping[str, Array]]
+Digest = Callable[[Trials], dict[str, Array]]
+
+EVALUATIONS_PER_DIMENSION = 10_000
 
 BRATTON_KENNEDY = {"dim": 30, "particles": 30, "iterations": 10_000}
 """The protocol of tables 4.1 to 4.6."""
@@ -31,10 +33,14 @@ CRITICALITY = {
 """The conditions of sections 4.4.1 to 4.4.3."""
 
 
+def _nothing(found: Trials) -> dict[str, Array]:
+    return {}
+
+
 def swarms(
-    lab: Lab, name: str, runs: int, *axes: Mapping[str, Any], digest: Digest | None = None
+    lab: Lab, name: str, runs: int, *axes: Mapping[str, Any], digest: Digest = _nothing
 ) -> Sweep:
-    """Sweep over crossed axes. `cost` in the result is each run's final error.
+    """Sweep over crossed axes. The result has each run's final error as `cost`, and `diverged`.
 
     Args:
         axes: Arguments of `_batch`, as lists that go together or as single values.
@@ -54,16 +60,16 @@ def cec_protocol(numbers: list[int], dim: int) -> dict[str, Any]:
     """An axis of CEC2013 functions, each with the competition's budget."""
     cec2013(1, dim)  # Missing data are reported before any work.
     functions = [f"cec2013:{number}" for number in numbers]
-    return {"objective": functions, "dim": dim, "evaluations": 10_000 * dim}
+    return {"objective": functions, "dim": dim, "evaluations": EVALUATIONS_PER_DIMENSION * dim}
 
 
-def _batches(digest: Digest | None, seed: Array, **columns: Array) -> dict[str, Array]:
+def _batches(digest: Digest, seed: Array, **columns: Array) -> dict[str, Array]:
     """After a resumption, one batch of cells may span several points of the grid."""
     points = zip(*(column.tolist() for column in columns.values()), strict=True)
     parts = []
     for point, cells in itertools.groupby(zip(points, seed, strict=True), lambda cell: cell[0]):
         found = _batch([seed for _, seed in cells], **dict(zip(columns, point, strict=True)))
-        parts.append({"cost": found.error, **(digest(found) if digest else {})})
+        parts.append({"cost": found.error, "diverged": found.diverged} | digest(found))
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 

@@ -41,7 +41,7 @@ def has_burst(sizes: Floats) -> bool:
 
 
 def _sizes(found: Trials) -> dict[str, Array]:
-    return {"size": found.history["size"], "diverged": found.diverged}
+    return {"size": found.history["size"]}
 
 
 def run(lab: Lab) -> list[Finding]:
@@ -73,9 +73,9 @@ def _draw(lab: Lab, sizes: Floats, steps: list[list[Floats]]) -> None:
     history, tails = lab.figure("bursts", 11, 4.2).subplots(1, 2)
     history.semilogy(sizes[:4].T, linewidth=0.5)
     history.axhline(DIAGONAL, color="k", linestyle="--", label="the domain's diagonal")
-    history.set(xlabel="iteration", ylabel="mean distance from the centroid", ylim=(1, 1e7))
+    history.set(xlabel="iteration", ylabel="mean distance from the centroid", ylim=(10, 1e8))
     history.set_title("Four runs of 25 particles at ε = 0.15")
-    bins = np.geomspace(1e-2, 1e4, 49)
+    bins = np.geomspace(1, 1e4, 41)
     for epsilon, group in zip(EPSILONS, steps, strict=True):
         density = np.histogram(np.concatenate(group), bins, density=True)[0]
         tails.stairs(density, bins, baseline=None, label=f"ε = {epsilon}", linewidth=1.5)

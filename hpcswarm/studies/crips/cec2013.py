@@ -11,7 +11,13 @@ from hpcswarm.pso.functions.cec import NUMBERS
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.crips import _panels
 from hpcswarm.studies.crips._appendices import COMPETITORS, PROTOCOL
-from hpcswarm.studies.crips._statistics import Summary, bootstrapped, rounding, same_mean
+from hpcswarm.studies.crips._statistics import (
+    SIGNIFICANCE,
+    Summary,
+    bootstrapped,
+    rounding,
+    same_mean,
+)
 from hpcswarm.studies.crips._swarms import cec_protocol, swarms
 from hpcswarm.studies.lab import Lab
 
@@ -58,16 +64,23 @@ def mean_ranks(means: Floats, table: Floats) -> Floats:
 
 
 def _means(dim: int, errors: Floats, table: Floats) -> list[Finding]:
-    return [
-        same_mean(
-            f"Table {TABLES[dim]}, F{number}, mean error",
-            Summary(mean, deviation, RUNS),
-            runs,
-            float(rounding(mean)),
-        )
-        for number, runs, (mean, deviation) in zip(NUMBERS, errors, table[:, :2], strict=True)
-        if (dim, number) not in CORRUPT
+    """Each function's mean, and how many of them Welch's test tells from the published ones."""
+    sound = np.array([number - 1 for number in NUMBERS if (dim, number) not in CORRUPT])
+    means, deviations = table[sound, :2].T
+    findings = [
+        same_mean(f"Table {TABLES[dim]}, F{k + 1}, mean error", Summary(m, d, RUNS), errors[k], r)
+        for k, m, d, r in zip(sound, means, deviations, rounding(means), strict=True)
     ]
+
+    def told_apart(runs: Floats) -> float:
+        ours = runs.mean(axis=1), runs.std(axis=1, ddof=1), RUNS
+        test = stats.ttest_ind_from_stats(*ours, means, deviations, RUNS, equal_var=False)
+        return float(np.sum(test.pvalue < SIGNIFICANCE))
+
+    by_chance = float(stats.binom.ppf(0.99, len(sound), SIGNIFICANCE))
+    text = f"Table {TABLES[dim]}, functions on which Welch's test finds another mean"
+    claim = Claim(text, 0, by_chance, "below")
+    return [*findings, Finding(claim, bootstrapped(told_apart, errors[sound]))]
 
 
 def _rank(text: str, published: float, errors: Floats, table: Floats) -> Finding:
@@ -86,4 +99,4 @@ def _draw(axes: Axes, dim: int, errors: Floats, table: Floats) -> None:
     _panels.compare(
         axes, dict(zip(names, table[:, 0], strict=True)), dict(zip(names, errors, strict=True))
     )
-    axes.set_ylabel(f"final error in {dim} dimensions")
+    axes.set(title=f"{dim} dimensions", ylabel=_panels.ERROR)

@@ -31,7 +31,7 @@ def run(lab: Lab) -> list[Finding]:
     counts = result["improvements"].transpose(0, 2, 1)
     periods = [f"{k * PERIOD + 1} to {(k + 1) * PERIOD}" for k in range(PERIODS)]
 
-    findings, axes = [], lab.figure("improvements").subplots()
+    findings, axes = [], lab.figure("improvements", 8).subplots()
     for k, name in enumerate(COUNTS):
         text = f"Section 4.4.4.1, {name}, mean final error"
         findings.append(same_mean(text, Summary(*ERRORS[name], RUNS), result["cost"][k]))

@@ -70,7 +70,7 @@ def _draw(lab: Lab, omegas: Floats, crossings: dict[str, float]) -> None:
         visited = runs[np.isfinite(runs)]
         ends = np.array([visited.min(), visited.max()])
         plane.plot(ends, _alpha(ends), linewidth=width, label=name)
-        history.plot(runs[0], linewidth=0.5)
+        history.plot(runs[0], linewidth=0.5, alpha=0.7, zorder=1)
         histogram.stairs(np.histogram(visited, BINS, density=True)[0], BINS, linewidth=1.5)
     plane.set(xlabel="ω", ylabel="α = α1 + α2", xlim=(0, 1.5), ylim=(0, 5.5))
     history.set(xlabel="iteration", ylabel="ω in one run", xscale="log", xlim=(1, None))

@@ -11,7 +11,7 @@ from hpcswarm.numerics.arrays import Floats
 from hpcswarm.pso.functions.cec import NUMBERS
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.crips import _appendices as appendix
-from hpcswarm.studies.crips._panels import FLOOR, legend
+from hpcswarm.studies.crips._panels import ERROR, FLOOR, legend
 from hpcswarm.studies.crips._statistics import bootstrapped, kruskal_wallis, rounding
 from hpcswarm.studies.crips._swarms import cec_protocol, swarms
 from hpcswarm.studies.lab import Lab
@@ -53,7 +53,7 @@ def run(lab: Lab) -> list[Finding]:
             findings += _findings(f"Table {scan.table}, F{number}", name, scan, number, ours)
             _draw(axes, scan, number, ours)
         figure.supxlabel(name)
-        figure.supylabel("final error")
+        figure.supylabel(ERROR)
         legend(panels[0])
     return findings
 

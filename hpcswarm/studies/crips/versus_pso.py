@@ -42,6 +42,6 @@ def run(lab: Lab) -> list[Finding]:
         published = {label: mean for label, (mean, _) in zip(labels, cells, strict=True)}
         _panels.compare(axes, published, dict(zip(labels, ours, strict=True)))
         axes.set_title(function)
-    panels[0].set_ylabel("final error")
+    panels[0].set_ylabel(_panels.ERROR)
     _panels.legend(panels[0])
     return means + tests

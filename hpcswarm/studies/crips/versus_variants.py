@@ -98,6 +98,6 @@ def _compare(lab: Lab, name: str) -> list[Finding]:
             published[rival] = mean
         _panels.compare(axes, published, {"CriPS": ours})
         axes.set_title(function)
-    panels[0].set_ylabel("final error")
+    panels[0].set_ylabel(_panels.ERROR)
     _panels.legend(panels[0])
     return means + tests
