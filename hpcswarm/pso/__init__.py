@@ -6,18 +6,33 @@ from hpcswarm import lazy
 from hpcswarm.pso.parameters import HISTORIES, Rules
 
 if TYPE_CHECKING:
-    from hpcswarm.pso import functions
+    from hpcswarm.pso import functions, stability
     from hpcswarm.pso.batch import Trials, trials
     from hpcswarm.pso.functions import cec2013
+    from hpcswarm.pso.optimize import minimize
+    from hpcswarm.pso.stability import lyapunov
 else:
     __getattr__ = lazy.exports(
         __name__,
         {
             "functions": "",
-            "cec2013": "functions",
+            "stability": "",
             "Trials": "batch",
             "trials": "batch",
+            "cec2013": "functions",
+            "minimize": "optimize",
+            "lyapunov": "stability",
         },
     )
 
-__all__ = ["HISTORIES", "Rules", "Trials", "cec2013", "functions", "trials"]
+__all__ = [
+    "HISTORIES",
+    "Rules",
+    "Trials",
+    "cec2013",
+    "functions",
+    "lyapunov",
+    "minimize",
+    "stability",
+    "trials",
+]

@@ -69,7 +69,7 @@ def trials(
         iterations: Moves after the start, which is iteration 0 and is evaluated too.
         record: The iterations at which to keep the histories, such as `(20, 200, 2000)` or
             `range(iterations + 1)`.
-        rules: The fields of `Rules`: `method`, `particles`, `omega`, `alpha1`, `alpha2`,
+        rules: The fields of `Rules`: `method`, `preset`, `particles`, `omega`, `alpha1`, `alpha2`,
             `boundary`, `velocity_span`, `metric`, `squash`, `epsilon`, `sigma` and `limit`.
             Those in `PER_RUN` may be arrays, with a value for each seed. The defaults are CriPS
             as in chapter 4 of Erskine (2016). Chapter 3 is `method="pso", boundary="none"`.

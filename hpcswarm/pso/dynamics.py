@@ -107,11 +107,13 @@ def _remember(swarm: Swarm, values: Floats) -> Lanes:
         store(swarm.cost, particle, cost)
         if any_lane(cost < own):
             store(swarm.personal_cost, particle, minimum(cost, own))
+            for row in range(particle, len(swarm.position), particles):
+                x, p = read(swarm.position, row), read(swarm.personal, row)
+                store(swarm.personal, row, where(cost < own, x, p))
+        if any_lane(cost < best):
             for axis in range(len(swarm.best)):
-                row = axis * particles + particle
-                x = read(swarm.position, row)
-                store(swarm.personal, row, where(cost < own, x, read(swarm.personal, row)))
-                store(swarm.best, axis, where(cost < best, x, read(swarm.best, axis)))
+                x, g = read(swarm.position, axis * particles + particle), read(swarm.best, axis)
+                store(swarm.best, axis, where(cost < best, x, g))
             best = minimum(cost, best)
     store(status, at.BEST, best)
     store(status, at.EVALUATIONS, evaluations)

@@ -70,7 +70,7 @@ def setting_of(rules: Rules, bounds: Floats, start: Floats) -> Setting:
         np.array(bounds, np.float64, order="C"),
         np.array(start, np.float64, order="C"),
         rules.limit or 1e10 * float(np.abs(bounds).max()),
-        typing.get_args(Boundary).index(rules.boundary),
+        typing.get_args(Boundary).index(rules.settled.boundary),
         typing.get_args(Metric).index(rules.metric),
         typing.get_args(Squash).index(rules.squash),
     )
@@ -78,18 +78,19 @@ def setting_of(rules: Rules, bounds: Floats, start: Floats) -> Setting:
 
 def new_swarm(runs: Sequence[Rules], seeds: Sequence[int], bounds: Floats) -> Swarm:
     """A swarm that has yet to be scattered, for one run or for `WIDTH` of them."""
-    lanes, particles, dim = (len(runs),) * (len(runs) > 1), runs[0].particles, len(bounds)
+    lanes, particles, dim = (len(runs),) * (len(runs) > 1), runs[0].settled.particles, len(bounds)
     lengths = *[dim * particles] * 3, particles, particles, dim, dim, _ROWS
     keys = np.array([key(seed, int(Purpose.PARTICLE_SWARM)) for seed in seeds], np.uint64)
     swarm = Swarm._make(
         [*(_aligned(length, *lanes) for length in lengths), keys.reshape(1, *lanes)]
     )
-    widest = float(np.ptp(bounds, axis=1).max()) or 1.0
+    sides = np.ptp(bounds, axis=1).tolist()
+    widest, diagonal = max(sides) or 1.0, math.sqrt(math.fsum(s * s for s in sides)) or 1.0
     for rules, status in zip(runs, swarm.status.reshape(_ROWS, -1).T, strict=True):
         status[OMEGA], status[ALPHA1], status[ALPHA2] = rules.weights
         status[EPSILON] = rules.epsilon if rules.method == "crips" else 0
-        status[BEST], status[SIGMA] = math.inf, rules.sigma or widest
-        status[SPAN] = rules.velocity_span
+        status[SIGMA] = rules.sigma or (diagonal if rules.settled.diagonal else widest)
+        status[BEST], status[SPAN] = math.inf, rules.velocity_span
     return swarm
 
 

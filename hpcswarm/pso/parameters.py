@@ -1,12 +1,12 @@
-"""A particle swarm's parameters. The defaults are those of CriPS (Erskine 2016, §4.3.1)."""
+"""A particle swarm's parameters (Erskine 2016, §3.1.1 and §4.3.1)."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
 from hpcswarm.parameters import Parameters
 
-Boundary = Literal["none", "penalty", "bounce"]
+Boundary = Literal["none", "penalty", "bounce", None]
 Metric = Literal["speed", "centroid", "pairs"]
 Squash = Literal["tanh", "linear", "step"]
 
@@ -23,9 +23,28 @@ HISTORIES = (
 )
 """What can be followed from one iteration to the next."""
 
-# Plain PSO stagnates from where CriPS starts, so it has Clerc's constriction coefficients.
-_WEIGHTS = {"crips": (0.815, 1.0), "pso": (0.7298, 1.49618)}
 _MOST = 1e6
+
+
+class Preset(NamedTuple):
+    """Values for the parameters that a user leaves open. σ is the box's side or its `diagonal`."""
+
+    particles: int
+    boundary: Boundary
+    omega: float
+    alpha1: float
+    alpha2: float
+    diagonal: bool
+
+
+# Plain PSO stagnates from where CriPS starts, so it has Clerc's constriction coefficients.
+# The tuned CriPS rises to just inside the stable region as it shrinks, and so it converges.
+PRESETS = {
+    ("thesis", "crips"): Preset(25, "penalty", 0.815, 1.0, 1.0, diagonal=False),
+    ("thesis", "pso"): Preset(25, "penalty", 0.7298, 1.49618, 1.49618, diagonal=False),
+    ("tuned", "crips"): Preset(32, "bounce", 0.6, 1.8, 1.0, diagonal=True),
+    ("tuned", "pso"): Preset(32, "bounce", 0.7298, 1.49618, 1.49618, diagonal=True),
+}
 
 
 class Rules(Parameters):
@@ -38,51 +57,73 @@ class Rules(Parameters):
     method: Literal["crips", "pso"] = Field(
         "crips", description="CriPS tunes ω, α1 and α2 as it goes; PSO keeps them."
     )
-    particles: int = Field(25, ge=1, le=1_000_000, description="Number of particles.")
-    omega: float | None = Field(
-        None, ge=-_MOST, le=_MOST, description="Inertia ω; by default 0.815, or 0.7298 for PSO."
-    )
-    alpha1: float | None = Field(
+    preset: Literal["thesis", "tuned", None] = Field(
         None,
-        ge=-_MOST,
-        le=_MOST,
-        description="Pull α1 to a particle's own best; by default 1, or 1.49618 for PSO.",
+        description="Defaults for the next six: as published, or tuned to optimise. By default, "
+        "thesis for a test function and tuned for your own.",
+    )
+    particles: int | None = Field(None, ge=1, le=1_000_000, description="Number of particles.")
+    omega: float | None = Field(None, ge=-_MOST, le=_MOST, description="Inertia ω.")
+    alpha1: float | None = Field(
+        None, ge=-_MOST, le=_MOST, description="Pull α1 towards a particle's own best."
     )
     alpha2: float | None = Field(
-        None, ge=-_MOST, le=_MOST, description="Pull α2 to the swarm's best; defaults as for α1."
+        None, ge=-_MOST, le=_MOST, description="Pull α2 towards the swarm's best."
     )
     boundary: Boundary = Field(
-        "penalty",
+        None,
         description="Outside the box a particle is evaluated as usual (none), is not evaluated "
         "and flies on (penalty), or stops at the wall and turns back at half speed (bounce).",
     )
-    velocity_span: float = Field(
-        1, ge=0, le=_MOST, description="Range of the first velocities round 0, in box widths."
-    )
+    sigma: float | None = Field(None, gt=0, description="CriPS's scale σ of the metric.")
+    epsilon: float = Field(1, ge=0, le=_MOST, description="CriPS's largest step ε in a parameter.")
     metric: Metric = Field(
         "speed",
         description="What CriPS watches: the mean speed, distance from the centroid, or "
         "distance between pairs.",
     )
     squash: Squash = Field("tanh", description="How CriPS maps a change in the metric to ±1.")
-    epsilon: float = Field(1, ge=0, le=_MOST, description="CriPS's largest step ε in a parameter.")
-    sigma: float | None = Field(
-        None, gt=0, description="CriPS's scale σ of the metric; by default the box's widest side."
+    velocity_span: float = Field(
+        1, ge=0, le=_MOST, description="Range of the first velocities round 0, in box widths."
     )
     limit: float | None = Field(
         None,
         gt=0,
-        le=1e150,
+        le=1e140,
         description="A swarm has diverged once a coordinate or velocity exceeds this; by default "
         "1e10 times the largest bound.",
     )
 
     @property
+    def preset_name(self) -> str:
+        """The preset that applies."""
+        return self.preset or "thesis"
+
+    @property
+    def settled(self) -> Preset:
+        """The preset, with the user's own values in place."""
+        own = {name: getattr(self, name, None) for name in Preset._fields}
+        preset = PRESETS[self.preset_name, self.method]
+        return preset._replace(**{name: value for name, value in own.items() if value is not None})
+
+    @property
     def weights(self) -> tuple[float, float, float]:
         """ω, α1 and α2 at the start."""
-        omega, alpha = _WEIGHTS[self.method]
-        return (
-            omega if self.omega is None else self.omega,
-            alpha if self.alpha1 is None else self.alpha1,
-            alpha if self.alpha2 is None else self.alpha2,
-        )
+        own = self.settled
+        return own.omega, own.alpha1, own.alpha2
+
+    def memory_in(self, dim: int) -> float:
+        """An upper estimate of the bytes that a run needs in so many dimensions."""
+        return 100.0 * self.settled.particles * (dim + 1)
+
+
+class Goals(Parameters):
+    """What ends a search before its last iteration."""
+
+    maxfev: int | None = Field(
+        None, ge=1, le=10**15, description="Stop after so many evaluations of the function."
+    )
+    patience: int | None = Field(
+        None, ge=1, description="Stop after so many iterations without an improvement."
+    )
+    target: float | None = Field(None, description="Stop once the function is this low.")

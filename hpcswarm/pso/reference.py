@@ -42,15 +42,16 @@ def iterate(
 ) -> Iterator[tuple[dict[str, float], Floats]]:
     """The histories and g, at the start and after each iteration until the swarm diverges."""
     (low, high), metric = bounds.T, _METRICS[rules.metric]
-    sigma, limit = rules.sigma or max(high - low), rules.limit or 1e10 * abs(bounds).max()
-    omega, alpha1, alpha2 = rules.weights
-    r1, r2 = random_pairs(seed, 0, rules.particles, len(bounds))
+    particles, boundary, omega, alpha1, alpha2, diagonal = rules.settled
+    sigma = rules.sigma or (np.linalg.norm(high - low) if diagonal else max(high - low))
+    limit = rules.limit or 1e10 * abs(bounds).max()
+    r1, r2 = random_pairs(seed, 0, particles, len(bounds))
     x = start[:, 0] + r1 * (start[:, 1] - start[:, 0])
     v = (r2 - 0.5) * (rules.velocity_span * (high - low))
     p, own, g, best = x.copy(), np.full(len(x), np.inf), x[0], np.inf
     iteration, improvements, evaluations, s = 0, 0, 0, metric(x, v)
     while max(abs(x).max(), abs(v).max()) <= limit:
-        wanted = np.all((low <= x) & (x <= high), axis=1) | (rules.boundary != "penalty")
+        wanted = np.all((low <= x) & (x <= high), axis=1) | (boundary != "penalty")
         cost = np.where(wanted, function(x), np.inf)
         evaluations += wanted.sum()
         p[cost < own], own = x[cost < own], np.fmin(own, cost)
@@ -70,8 +71,8 @@ def iterate(
         yield dict(zip(HISTORIES, values, strict=True)), g
 
         iteration += 1
-        r1, r2 = random_pairs(seed, iteration, rules.particles, len(bounds))
+        r1, r2 = random_pairs(seed, iteration, particles, len(bounds))
         v = omega * v + alpha1 * r1 * (p - x) + alpha2 * r2 * (g - x)
         x = x + v
-        if rules.boundary == "bounce":
+        if boundary == "bounce":
             x, v = np.clip(x, low, high), np.where((x < low) | (x > high), -v / 2, v)

@@ -33,6 +33,7 @@ def by_reference(function, seed, iterations, **rules):
     st.fixed_dictionaries(
         {
             "method": st.sampled_from(["pso", "crips"]),
+            "preset": st.sampled_from(["thesis", "tuned"]),
             "particles": st.integers(2, 20),
             "boundary": st.sampled_from(["none", "penalty", "bounce"]),
             "metric": st.sampled_from(["speed", "centroid", "pairs"]),
