@@ -157,7 +157,7 @@ def _so_far(swarm: Swarm) -> OptimizeResult:
         "population": swarm.position.reshape(len(swarm.best), -1).T.copy(),
         "population_energies": swarm.cost.copy(),
     }
-    return OptimizeResult(fields)
+    return OptimizeResult(**fields)
 
 
 def _takes_result(callback: Callable[..., Any]) -> bool:
