@@ -1,0 +1,91 @@
+"""How velocity fluctuations correlate with distance (Charlesworth 2019, §4.2)."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from hpcswarm.analysis.averages import Average
+from hpcswarm.numerics.arrays import Floats
+from hpcswarm.numerics.compiler import kernel
+
+MOST_BINS = 4096
+
+
+def pair_sums(positions: Floats, velocities: Floats, bin_width: float) -> Floats:
+    """One frame's part of the correlation function: shape (2, 1 + bins).
+
+    With u an agent's velocity less the mean, row 0 sums u_i·u_j over the pairs in each bin of
+    distance, and row 1 counts them. Column 0 is for i = j. Agents of unknown velocity are left out.
+    """
+    known = ~np.isnan(velocities).any(axis=1)
+    if not known.any():
+        return np.zeros((2, 1))
+    places, speeds = positions[known], velocities[known]
+    span = np.linalg.norm(np.ptp(places, axis=0))
+    sums = np.zeros((2, min(int(span / bin_width) + 3, MOST_BINS + 2)))
+    fluctuations = speeds - speeds.mean(axis=0)
+    _add_pairs(np.ascontiguousarray(places.T / bin_width), np.ascontiguousarray(fluctuations.T), sums)
+    # The last column has taken the pairs beyond the last bin.
+    return sums[:, :-1]
+
+
+@kernel
+def _add_pairs(places: Floats, fluctuations: Floats, sums: Floats) -> None:
+    agents, last = places.shape[1], sums.shape[1] - 1
+    squares, products = np.empty(agents), np.empty(agents)
+    for i in range(agents):
+        squares[: i + 1], products[: i + 1] = 0, 0
+        for axis in range(len(places)):
+            place, fluctuation = places[axis], fluctuations[axis]
+            for j in range(i + 1):
+                squares[j] += (place[j] - place[i]) ** 2
+                products[j] += fluctuation[j] * fluctuation[i]
+        for j in range(i + 1):
+            column = 0 if j == i else np.uint64(min(math.sqrt(squares[j]) + 1, last))
+            sums[0, int(column)] += products[j]
+            sums[1, int(column)] += 1
+
+
+class Correlation(NamedTuple):
+    """The mean of u_i·u_j against distance, over that of u_i·u_i. Empty bins are left out.
+
+    Attributes:
+        length: Where the function first crosses zero after its highest point.
+    """
+
+    distances: Floats
+    values: Floats
+    errors: Floats
+    length: Average
+
+    @classmethod
+    def from_blocks(cls, blocks: Floats, bin_width: float) -> Self:
+        """From `pair_sums` added up over stretches of time. Errors come from leaving each out."""
+        blocks = blocks[blocks[:, 1, 0] > 0]
+        whole = blocks.sum(axis=0)
+        filled = np.flatnonzero(whole[1, 1:])
+        distances = (filled + 0.5) * bin_width
+        with np.errstate(divide="ignore", invalid="ignore"):
+            means = np.array([sums[0] / sums[1] for sums in (whole, *(whole - blocks))])
+            curves = means[:, 1 + filled] / means[:, :1]
+        lengths = np.array([_first_zero(distances, curve) for curve in curves])
+        length = Average(float(lengths[0]), float(_jackknife(lengths[1:])))
+        return cls(distances, curves[0], _jackknife(curves[1:]), length)
+
+
+def _jackknife(estimates: Floats) -> Floats:
+    if len(estimates) < 4:
+        return np.full(estimates.shape[1:], np.nan)
+    return np.asarray(np.sqrt(len(estimates) - 1) * estimates.std(axis=0))
+
+
+def _first_zero(distances: Floats, curve: Floats) -> float:
+    """Its highest point is sought in the nearer half, since few pairs make the far end noisy."""
+    distances, curve = distances[np.isfinite(curve)], curve[np.isfinite(curve)]
+    peak = int(curve[: (len(curve) + 1) // 2].argmax()) if len(curve) else 0
+    below = peak + np.flatnonzero(curve[peak:] <= 0)
+    if not len(below) or below[0] == peak:
+        return math.nan
+    around = [below[0], below[0] - 1]
+    return float(np.interp(0, curve[around], distances[around]))

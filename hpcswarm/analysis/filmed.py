@@ -1,0 +1,145 @@
+"""Tracks from arrays and tables of positions, as tracking programs write them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hpcswarm.analysis.measures import unit_vectors
+from hpcswarm.analysis.tracks import Frame, Tracks
+from hpcswarm.errors import InputError
+from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.tables import read_columns
+
+
+def from_array(positions: ArrayLike, fps: float = 1) -> Tracks:
+    """From positions of the shape (frames, agents, 2 or 3), with NaN for what is missing."""
+    array = np.asarray(positions)
+    return _from_rows(lambda: array, "the array", fps)
+
+
+def from_file(path: Path, fps: float | None = None) -> Tracks:
+    """From a .npy file like `from_array`'s positions, or from a table."""
+    if path.suffix.lower() != ".npy":
+        return _from_table(path, fps)
+
+    def mapped() -> Array:
+        # Mapping it anew for each read lets go of the pages of the last.
+        try:
+            return np.lib.format.open_memmap(path, mode="r")
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        except (ValueError, EOFError):
+            raise InputError(
+                f"{path} is not a plain array, and a pickle could run code: save only the "
+                "positions, as in numpy.save(name, data['trajectories'])"
+            ) from None
+
+    return _from_rows(mapped, str(path), fps or 1)
+
+
+def _from_rows(source: Callable[[], Array], name: str, fps: float) -> Tracks:
+    shape, kind = source().shape, source().dtype
+    if len(shape) != 3 or shape[2] not in (2, 3) or 0 in shape or kind.kind not in "iuf":
+        raise InputError(f"{name} is {kind} {shape}: give numbers of (frames, agents, 2 or 3)")
+
+    def read(indices: range) -> list[Frame]:
+        around = np.add.outer([-1, 0, 1], np.array(indices))
+        rows = source()[around.clip(0, shape[0] - 1)].astype(np.float64)
+        rows[(around < 0) | (around >= shape[0])] = np.nan
+        rows[~np.isfinite(rows).all(axis=-1)] = np.nan
+        gap = np.array(1 / fps)
+        velocities = _velocities(rows[0], rows[1], rows[2], (gap, gap))
+        return list(map(_frame_of, indices, rows[1], velocities))
+
+    return Tracks(np.arange(shape[0]), shape[1], shape[2], read)
+
+
+def _from_table(path: Path, fps: float | None) -> Tracks:
+    columns = read_columns(
+        path, ("id", "x", "y"), optional=("frame", "time", "z"), labels=["id"], gaps=[*"xyz"]
+    )
+    numbers, times, frames = _timeline(path, columns, fps)
+    labels, ids = _identities(path, columns.pop("id"))
+    heights = columns.get("z", np.empty(0))
+    # Trackers write a z column for flat data too.
+    is_flat = len(np.unique(heights[~np.isnan(heights)])) < 2
+    positions = np.stack([columns[axis] for axis in "xyz"[: 3 - is_flat]], axis=1)
+    positions[np.isnan(positions).any(axis=1)] = np.nan
+
+    keys = frames * len(labels) + ids
+    order = np.argsort(keys)
+    keys, positions = keys[order], positions[order]
+    for key in keys[1:][np.diff(keys) == 0][:1]:
+        frame, agent = divmod(key, len(labels))
+        raise InputError(
+            f"{path}: id {str(labels[agent])!r} is twice in frame {numbers[frame]}; "
+            "give one row per agent and frame"
+        )
+    intervals = np.concatenate([[np.nan], np.diff(times), [np.nan]])
+    # Across frames that are missing altogether, a velocity would be a guess.
+    intervals[intervals > 1.5 * np.median(np.diff(times) if len(times) > 1 else 1)] = np.nan
+
+    def read_one(index: int) -> Frame:
+        first, last = np.searchsorted(keys, [index * len(labels), (index + 1) * len(labels)])
+        wanted = np.add.outer([-len(labels), len(labels)], keys[first:last])
+        rows = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        before, after = np.where((keys[rows] == wanted)[..., None], positions[rows], np.nan)
+        now, gaps = positions[first:last], (intervals[index], intervals[index + 1])
+        velocities = _velocities(before, now, after, gaps)
+        return _frame_of(int(numbers[index]), now, velocities, keys[first:last] % len(labels))
+
+    return Tracks(numbers, len(labels), 3 - is_flat, lambda at: [*map(read_one, at)], labels=labels)
+
+
+
+def _timeline(path: Path, columns: dict[str, Array], fps: float | None) -> tuple[Integers, Floats, Integers]:
+    """Each frame's number and time, and each row's frame."""
+    if "frame" not in columns and "time" not in columns:
+        raise InputError(f"{path}: the header needs a column named frame or time")
+    stamps = columns.get("frame", columns.get("time", np.empty(0)))
+    values, firsts, frames = np.unique(stamps, return_index=True, return_inverse=True)
+    if "frame" in columns:
+        if (values % 1).any():
+            raise InputError(f"{path}: frame {values[values % 1 > 0][0]} is not whole; name it time")
+        timed = "time" in columns and not fps and (np.diff(columns["time"][firsts]) > 0).all()
+        return values.astype(np.int64), columns["time"][firsts] if timed else values / (fps or 1), frames
+    if fps:
+        raise InputError(f"fps = {fps}: {path} has times of its own; leave it out")
+    if len(values) > 0.9 * len(stamps) and len(np.unique(columns["id"])) > 1:
+        raise InputError(f"{path}: the agents' times differ; resample them to common frames")
+    steps = np.diff(values)
+    skipped = np.rint(steps / np.median(steps)).clip(min=1) if len(steps) else steps
+    return np.concatenate([[0], np.cumsum(skipped)]).astype(np.int64), values, frames
+
+
+def _identities(path: Path, given: Array) -> tuple[Array, Integers]:
+    """The distinct ids in order, numerical if they are numbers, and each row's place among them."""
+    labels, ids = np.unique(given, return_inverse=True)
+    if labels[0] == "":
+        raise InputError(f"{path}: a row has no id; give every row one")
+    try:
+        # A spreadsheet may have written 7 here and 7.0 there.
+        numeric, merged = np.unique(labels.astype(np.float64), return_inverse=True)
+    except ValueError:
+        return labels, ids
+    whole = np.isfinite(numeric).all() and not (numeric % 1).any() and abs(numeric).max() < 2**53
+    return (numeric.astype(np.int64), merged[ids]) if whole else (labels, ids)
+
+
+def _velocities(before: Floats, now: Floats, after: Floats, gaps: tuple[Array, Array]) -> Floats:
+    """Central differences, or one-sided ones where the position before or after is NaN."""
+    behind, ahead = (now - before) / gaps[0], (after - now) / gaps[1]
+    central = (after - before) / (gaps[0] + gaps[1])
+    return np.where(np.isnan(central), np.where(np.isnan(ahead), behind, ahead), central)
+
+
+def _frame_of(number: int, positions: Floats, velocities: Floats, ids: Integers | None = None) -> Frame:
+    """A filmed frame, without the agents whose position is missing."""
+    present = np.isfinite(positions).all(axis=1)
+    ids = np.flatnonzero(present) if ids is None else ids[present]
+    moving = velocities[present]
+    return Frame(number, ids, positions[present], moving, unit_vectors(moving), np.zeros_like(ids))
+
+

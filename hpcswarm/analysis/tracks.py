@@ -1,0 +1,93 @@
+"""The frames of any swarm, simulated or filmed, read a few at a time."""
+
+import dataclasses
+import functools
+import math
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hpcswarm.analysis.measures import nearest_neighbour, unit_vectors
+from hpcswarm.errors import InputError
+from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.tables import read_columns
+
+_BLOCK_VALUES = 500_000
+_LINK_IN_SPACINGS = 4
+
+
+class Frame(NamedTuple):
+    """The agents that are present at one time. A velocity or direction may be NaN.
+
+    Attributes:
+        number: A simulation's step, or a film's frame.
+        ids: (present,), ascending, from 0 to below `Tracks.agents`.
+        positions, velocities, directions: (present, 2 or 3). Directions are unit vectors.
+    """
+
+    number: int
+    ids: Integers
+    positions: Floats
+    velocities: Floats
+    directions: Floats
+    species: Integers
+
+
+@dataclasses.dataclass(frozen=True)
+class Tracks:
+    """A sequence of frames.
+
+    Attributes:
+        numbers: Each frame's `number`.
+        read: Gives the frames at some indices into `numbers`, which are evenly spaced.
+        radius: A body's, if it is known.
+        tangent: Whether a body covers its true outline, asin(R/d), and not atan(R/d).
+        settled: The first frame number that counts towards averages.
+        labels: What the source calls each agent, if not its index.
+    """
+
+    numbers: Integers = dataclasses.field(repr=False)
+    agents: int
+    dimensions: int
+    read: Callable[[range], list[Frame]] = dataclasses.field(repr=False)
+    radius: float | None = None
+    given_link: float | None = None
+    tangent: bool = True
+    settled: int = 0
+    labels: Array | None = dataclasses.field(default=None, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def blocks(self, indices: range) -> Iterator[list[Frame]]:
+        """Frames in lists that fit easily in memory."""
+        size = min(max(1, _BLOCK_VALUES // self.agents // self.dimensions), 1000)
+        return (self.read(indices[first : first + size]) for first in range(0, len(indices), size))
+
+    def frames(self, indices: range | None = None) -> Iterator[Frame]:
+        """Some frames, or all."""
+        chosen = range(len(self)) if indices is None else indices
+        return (frame for block in self.blocks(chosen) for frame in block)
+
+    def index_of(self, number: int | None) -> int:
+        """Where a frame is in `numbers`. A negative number counts from the end, and None is -1."""
+        number = -1 if number is None else number
+        found = [len(self) + number] if number < 0 else np.flatnonzero(self.numbers == number)
+        if not len(found) or found[0] < 0:
+            first, last = self.numbers[[0, -1]]
+            raise InputError(f"frame {number} was not recorded: choose one from {first} to {last}")
+        return int(found[0])
+
+    @functools.cached_property
+    def link(self) -> float:
+        """The distance that links agents: unless given, four times their usual spacing."""
+        if self.given_link:
+            return self.given_link
+        sample = self.frames(range(0, len(self), math.ceil(len(self) / 30)))
+        spacings = np.concatenate([nearest_neighbour(frame.positions) for frame in sample])
+        apart = spacings[spacings > 0]
+        return _LINK_IN_SPACINGS * float(np.median(apart)) if len(apart) else 1.0
+

@@ -1,0 +1,99 @@
+"""Swarms and sweeps in other programs' formats."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hpcswarm.analysis.tracks import Frame, Tracks
+from hpcswarm.engine.export import cell_rows, step_rows, write_csv
+from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.engine.result import Run
+from hpcswarm.engine.sweeps.storage import Sweep
+from hpcswarm.errors import InputError, import_extra
+from hpcswarm.numerics.arrays import Floats
+from hpcswarm.swarms import Swarm, open_tracks, opened
+from hpcswarm.view.settings import Filming
+from hpcswarm.view.snapshot import body_radius
+
+
+def export(
+    source: Swarm | Sweep,
+    path: PathLike,
+    *,
+    measures: bool = False,
+    every: int = 1,
+    overwrite: bool = False,
+) -> None:
+    """Write a swarm's frames as .csv, .xyz or .gsd, or a sweep's cells as .csv.
+
+    Args:
+        source: A run, a sweep or tracks, or the file of one.
+        path: Its ending chooses the format.
+        measures: Write a run's measures at each step as .csv, and not its frames.
+        every: Take every n-th frame.
+        overwrite: Whether to replace `path`.
+    """
+    target, found, ending = output_path(path, overwrite), opened(source), Path(path).suffix.lower()
+    is_table = measures or isinstance(found, Sweep)
+    if ending not in ((".csv",) if is_table else (".csv", ".xyz", ".extxyz", ".gsd")):
+        raise InputError(f"{path}: end the name in .csv" + ", .xyz or .gsd" * (not is_table))
+    if isinstance(found, Sweep):
+        write_csv(cell_rows(found), target)
+    elif measures and isinstance(found, Run):
+        write_csv(step_rows(found), target)
+    elif measures:
+        raise InputError("only a run has measures of its own: use measure --out")
+    else:
+        tracks = open_tracks(found)
+        frames = tracks.frames(range(0, len(tracks), Filming(every=every).every))
+        if ending == ".csv":
+            write_csv(_agent_rows(tracks, frames), target)
+        else:
+            with replacing(target) as draft:
+                (_write_gsd if ending == ".gsd" else _write_xyz)(tracks, frames, draft)
+
+
+def _agent_rows(tracks: Tracks, frames: Iterable[Frame]) -> Iterator[Iterable[Any]]:
+    axes = "xyz"[: tracks.dimensions]
+    yield ["frame", "id", "species", *axes, *(f"v{axis}" for axis in axes)]
+    for frame in frames:
+        ids = frame.ids if tracks.labels is None else tracks.labels[frame.ids]
+        columns = (ids, frame.species, *frame.positions.T, *frame.velocities.T)
+        yield from zip([frame.number] * len(ids), *(c.tolist() for c in columns), strict=True)
+
+
+def _in_space(vectors: Floats) -> Floats:
+    """Neither format has a notion of an unknown velocity."""
+    return np.pad(np.nan_to_num(vectors), [(0, 0), (0, 3 - vectors.shape[1])])
+
+
+def _write_xyz(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
+    columns = "species:S:1:pos:R:3:velo:R:3:radius:R:1:id:I:1:type:I:1"
+    row = "X " + "%r " * 6 + f"{body_radius(tracks)!r} %d %d\n"
+    with path.open("w") as file:
+        for frame in frames:
+            file.write(f'{len(frame.ids)}\nProperties={columns} Time={frame.number} pbc="F F F"\n')
+            vectors = (_in_space(frame.positions), _in_space(frame.velocities))
+            table = np.column_stack([*vectors, frame.ids, frame.species])
+            file.writelines(row % tuple(values) for values in table.tolist())
+
+
+def _write_gsd(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
+    """GSD wants float32 in a box round 0, so each frame is centred, and logs its origin."""
+    hoomd, diameter = import_extra("gsd.hoomd", "GSD"), 2 * body_radius(tracks)
+    with hoomd.open(path, "w") as file:
+        for frame in (frame for frame in frames if len(frame.ids)):
+            positions, written = _in_space(frame.positions), hoomd.Frame()
+            origin, sides = (positions.min(axis=0) + positions.max(axis=0)) / 2, np.ptp(positions, axis=0)
+            sides[: tracks.dimensions] += 2 * diameter
+            written.configuration.step = frame.number - min(tracks.numbers[0], 0)
+            written.configuration.box = [*sides, 0, 0, 0]
+            particles = written.particles
+            particles.N, particles.typeid = len(positions), frame.species
+            particles.types = [f"species {k}" for k in range(frame.species.max() + 1)]
+            particles.position, particles.velocity = positions - origin, _in_space(frame.velocities)
+            particles.diameter = np.full(len(positions), diameter)
+            written.log = {"origin": origin, "particles/id": frame.ids.astype(np.int64)}
+            file.append(written)

@@ -1,0 +1,142 @@
+"""One self-contained web page that plays a swarm."""
+
+import base64
+import importlib.resources
+import json
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hpcswarm.analysis.tracks import Frame, Tracks
+from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.engine.result import Run
+from hpcswarm.engine.settings import Progress
+from hpcswarm.errors import InputError
+from hpcswarm.flock import MOVES, Flock
+from hpcswarm.flock.decisions import choose_moves, score_share
+from hpcswarm.flock.inspection import sight
+from hpcswarm.numerics.arrays import Array
+from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.swarms import Swarm, open_tracks, opened
+from hpcswarm.view.camera import Camera
+from hpcswarm.view.colours import PALETTE, colour_indices
+from hpcswarm.view.plots import time_series
+from hpcswarm.view.settings import Thinning
+from hpcswarm.view.snapshot import body_radius
+
+_MOST_FRAMES = 5000
+_PAGE_BYTES, _SERIES_BYTES, _FRAME_BYTES = 20_000, 60_000, 400
+# About 20 seconds of one core, in the units of `Flock.work`.
+_SCORING_WORK = 4e10
+
+
+def write_player(
+    source: Swarm,
+    path: PathLike,
+    *,
+    megabytes: float = 20,
+    overwrite: bool = False,
+    comm: Comm = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> str:
+    """Write an HTML page that needs no other file and no network. Returns a line on what it holds.
+
+    A flock's decisions are computed again for it, for as many frames as take about 20 s of one core.
+    """
+    with team_of(comm, threads) as team:
+
+        def plan() -> str:
+            room = Thinning(megabytes=megabytes).megabytes * 1e6 - _PAGE_BYTES - _SERIES_BYTES
+            if Path(path).suffix.lower() not in (".html", ".htm"):
+                raise InputError(f"{path}: end the name in .html")
+            target, found = output_path(path, overwrite), opened(source)
+            tracks = open_tracks(found)  # type: ignore[arg-type]
+            run = found if isinstance(found, Run) else None
+            data = _gather(tracks, run, room, team, progress)
+            file = run.path if run else source if isinstance(source, str | os.PathLike) else None
+            data["title"] = Path(file).name if file else "Swarm"
+            page = (importlib.resources.files(__package__) / "player.html").read_text("utf-8")
+            # Escaped so, no text can end the script element that holds it.
+            text = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")
+            with replacing(target) as draft:
+                draft.write_text(page.replace("/*DATA*/", text), encoding="utf-8")
+            return str(data["note"])
+
+        return team.lead(plan)
+
+
+def _gather(
+    tracks: Tracks, run: Run | None, room: float, team: Team, progress: Progress | None
+) -> dict[str, Any]:
+    flock = run.model if run and isinstance(run.model, Flock) else None
+    per_agent = 4 * tracks.dimensions + 7 + (25 + math.ceil(flock.sensors / 8) if flock else 0)
+    crowd = max(len(f.ids) for f in tracks.frames(range(0, len(tracks), math.ceil(len(tracks) / 20))))
+    per_frame = _FRAME_BYTES + 4 / 3 * per_agent * min(tracks.agents, 1.2 * crowd)
+    if per_frame > room:
+        raise InputError(f"one frame takes {per_frame / 1e6:.2g} MB: allow more megabytes")
+    indices = range(0, len(tracks), math.ceil(len(tracks) / min(room // per_frame, _MOST_FRAMES)))
+    scored = math.ceil(len(indices) * flock.work() / _SCORING_WORK) if flock else 0
+    if flock and flock.work() > _SCORING_WORK:
+        scored = 0
+
+    camera, frames = Camera(tracks.link, tracks.dimensions), []
+    for k, frame in enumerate(tracks.frames(indices)):
+        camera.follow(frame)
+        frames.append(_described(frame, camera, tracks.link))
+        if run and flock and scored and k % scored == 0:
+            frames[-1] |= _decisions(run, flock, frame, indices[k], team)
+        if progress:
+            progress(k + 1, len(indices))
+
+    times, series = time_series(run or tracks)
+    note = f"{len(indices)} of {len(tracks)} frames"
+    if flock:
+        note += f", with decisions in {sum('scores' in frame for frame in frames)}"
+    return {
+        "note": note,
+        "unit": tracks.unit,
+        "dimensions": tracks.dimensions,
+        "radius": body_radius(tracks),
+        "link": tracks.link,
+        "palette": PALETTE,
+        "labels": None if tracks.labels is None else tracks.labels.tolist(),
+        "flock": flock and {"moves": MOVES, **flock.model_dump(include={"sensors", "score", "half_width"})},
+        "times": _packed(times, "<f8"),
+        "series": {name: _packed(values, "<f4") for name, values in series.items()},
+        "frames": frames,
+    }
+
+
+def _described(frame: Frame, camera: Camera, link: float) -> dict[str, Any]:
+    """Positions count from the camera, so that float32 suffices however far the swarm has flown."""
+    return {
+        "number": frame.number,
+        "centre": camera.centre.tolist(),
+        "reach": camera.reach,
+        "ids": _packed(frame.ids, "<i4"),
+        "positions": _packed(frame.positions - camera.centre, "<f4"),
+        "heading": _packed(colour_indices(frame, "heading", link), "u1"),
+        "group": _packed(colour_indices(frame, "group", link), "u1"),
+        "species": _packed(colour_indices(frame, "species", link), "u1"),
+    }
+
+
+def _decisions(run: Run, flock: Flock, frame: Frame, index: int, team: Team) -> dict[str, str]:
+    assert run.schedule.seed is not None
+    positions, (headings,) = frame.positions, run.rows("heading", slice(index, index + 1))
+    scores = team.map(score_share, flock.agents, positions, headings, flock)
+    sensors = np.array([sight(positions, headings, k, flock)[1] for k in range(flock.agents)])
+    return {
+        "angles": _packed(headings, "<f4"),
+        "scores": _packed(scores, "<f4"),
+        "chosen": _packed(choose_moves(scores, flock, run.schedule.seed, frame.number + 1), "u1"),
+        "sensors": _packed(np.packbits(sensors, axis=1, bitorder="little"), "u1"),
+    }
+
+
+def _packed(array: Array, dtype: str) -> str:
+    return base64.b64encode(array.astype(dtype).tobytes()).decode()
