@@ -9,8 +9,9 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from hpcswarm import flock, pso
+    from hpcswarm.analysis.summary import Measurements
+    from hpcswarm.analysis.tracks import Tracks
     from hpcswarm.engine.estimates import estimate
-    from hpcswarm.engine.export import export_csv
     from hpcswarm.engine.result import Run
     from hpcswarm.engine.runs import run
     from hpcswarm.engine.status import info
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
     from hpcswarm.flock import Flock
     from hpcswarm.reopen import load, resume
     from hpcswarm.studies.runner import reproduce
+    from hpcswarm.swarms import measure, open_tracks
+    from hpcswarm.view.exports import export
+    from hpcswarm.view.movies import movie
+    from hpcswarm.view.player import write_player
     from hpcswarm.view.plots import plot
 else:
     __getattr__ = lazy.exports(
@@ -28,7 +33,13 @@ else:
             "pso": "",
             "reproduce": "studies.runner",
             "estimate": "engine.estimates",
-            "export_csv": "engine.export",
+            "Measurements": "analysis.summary",
+            "Tracks": "analysis.tracks",
+            "measure": "swarms",
+            "open_tracks": "swarms",
+            "export": "view.exports",
+            "movie": "view.movies",
+            "write_player": "view.player",
             "Run": "engine.result",
             "run": "engine.runs",
             "info": "engine.status",
@@ -44,18 +55,24 @@ else:
 __all__ = [
     "Flock",
     "InputError",
+    "Measurements",
     "Run",
     "Stopped",
     "Sweep",
+    "Tracks",
     "estimate",
-    "export_csv",
+    "export",
     "flock",
     "info",
     "load",
+    "measure",
+    "movie",
+    "open_tracks",
     "plot",
     "pso",
     "reproduce",
     "resume",
     "run",
     "sweep",
+    "write_player",
 ]

@@ -1,7 +1,9 @@
 """The two ways in which a call ends early on purpose."""
 
 import difflib
+import importlib
 from collections.abc import Iterable
+from typing import Any
 
 STOPPED_STATUS = 75
 """EX_TEMPFAIL of sysexits.h: the work is saved, and can be continued."""
@@ -24,3 +26,12 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     close = difflib.get_close_matches(name.lower(), names, n=1)
     remedy = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(names)}"
     return InputError(f"unknown {kind} {name!r}: {remedy}")
+
+
+def import_extra(module: str, purpose: str) -> Any:
+    """A module that only some users need, or else the command that installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        package = module.partition(".")[0].replace("_", "-")
+        raise InputError(f"{purpose} needs one more package: pip install {package}") from None

@@ -38,7 +38,11 @@ def opened(source: Swarm | Sweep) -> Run | Sweep | Tracks | Path | Array:
 
 
 def open_tracks(
-    source: Swarm, *, radius: float | None = None, fps: float | None = None, link: float | None = None
+    source: Swarm,
+    *,
+    radius: float | None = None,
+    fps: float | None = None,
+    link: float | None = None,
 ) -> Tracks:
     """The frames of a swarm. See `Units` for the options, which a run sets for itself."""
     units, found = Units(radius=radius, fps=fps, link=link), opened(source)
@@ -75,7 +79,9 @@ def _tracks_of(run: Run) -> Tracks:
         position = state["position"][ids]
         velocity = state["velocity"][ids] if "velocity" in state else position * np.nan
         has_heading = "heading" in state and dimensions == 2
-        facing = as_pairs(directions(state["heading"][ids])) if has_heading else unit_vectors(velocity)
+        facing = (
+            as_pairs(directions(state["heading"][ids])) if has_heading else unit_vectors(velocity)
+        )
         species = state["species"][ids] if "species" in state else np.zeros_like(ids)
         return Frame(index * every, ids, position, velocity, facing, species)
 
@@ -87,6 +93,7 @@ def _tracks_of(run: Run) -> Tracks:
         radius=getattr(run.model, "radius", None),
         given_link=run.model.link_distance(),
         tangent=getattr(run.model, "half_width", "tangent") == "tangent",
+        unit="step",
         settled=min(run.schedule.first_averaged, run.schedule.steps // every * every),
     )
 
@@ -117,8 +124,12 @@ def measure(
         def plan() -> Measurements:
             sampling = Sampling(settle=settle, every=every)
             tracks = open_tracks(source, radius=radius, fps=fps, link=link)
-            skipped = tracks.settled if sampling.settle is None else tracks.numbers[0] + sampling.settle
-            indices = range(int(np.searchsorted(tracks.numbers, skipped)), len(tracks), sampling.every)
+            skipped = (
+                tracks.settled if sampling.settle is None else tracks.numbers[0] + sampling.settle
+            )
+            indices = range(
+                int(np.searchsorted(tracks.numbers, skipped)), len(tracks), sampling.every
+            )
             names = [only] if isinstance(only, str) else only
             return measure_tracks(tracks, indices, names, team, progress)
 

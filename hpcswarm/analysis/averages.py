@@ -1,6 +1,7 @@
 """Means of time series, with errors that allow for correlation between steps."""
 
 import math
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,15 @@ class Average(NamedTuple):
 
     mean: float
     error: float
+
+
+def as_numbers(summary: Mapping[str, Average]) -> dict[str, float]:
+    """Averages as plain numbers: `order`, `order_error` and so on."""
+    return {
+        key: number
+        for name, (mean, error) in summary.items()
+        for key, number in ((name, mean), (f"{name}_error", error))
+    }
 
 
 def average(series: Any, first: int = 0) -> Average:

@@ -25,7 +25,9 @@ def pair_sums(positions: Floats, velocities: Floats, bin_width: float) -> Floats
     span = np.linalg.norm(np.ptp(places, axis=0))
     sums = np.zeros((2, min(int(span / bin_width) + 3, MOST_BINS + 2)))
     fluctuations = speeds - speeds.mean(axis=0)
-    _add_pairs(np.ascontiguousarray(places.T / bin_width), np.ascontiguousarray(fluctuations.T), sums)
+    _add_pairs(
+        np.ascontiguousarray(places.T / bin_width), np.ascontiguousarray(fluctuations.T), sums
+    )
     # The last column has taken the pairs beyond the last bin.
     return sums[:, :-1]
 

@@ -93,8 +93,9 @@ def _from_table(path: Path, fps: float | None) -> Tracks:
     return Tracks(numbers, len(labels), 3 - is_flat, lambda at: [*map(read_one, at)], labels=labels)
 
 
-
-def _timeline(path: Path, columns: dict[str, Array], fps: float | None) -> tuple[Integers, Floats, Integers]:
+def _timeline(
+    path: Path, columns: dict[str, Array], fps: float | None
+) -> tuple[Integers, Floats, Integers]:
     """Each frame's number and time, and each row's frame."""
     if "frame" not in columns and "time" not in columns:
         raise InputError(f"{path}: the header needs a column named frame or time")
@@ -102,9 +103,15 @@ def _timeline(path: Path, columns: dict[str, Array], fps: float | None) -> tuple
     values, firsts, frames = np.unique(stamps, return_index=True, return_inverse=True)
     if "frame" in columns:
         if (values % 1).any():
-            raise InputError(f"{path}: frame {values[values % 1 > 0][0]} is not whole; name it time")
+            raise InputError(
+                f"{path}: frame {values[values % 1 > 0][0]} is not whole; name it time"
+            )
         timed = "time" in columns and not fps and (np.diff(columns["time"][firsts]) > 0).all()
-        return values.astype(np.int64), columns["time"][firsts] if timed else values / (fps or 1), frames
+        return (
+            values.astype(np.int64),
+            columns["time"][firsts] if timed else values / (fps or 1),
+            frames,
+        )
     if fps:
         raise InputError(f"fps = {fps}: {path} has times of its own; leave it out")
     if len(values) > 0.9 * len(stamps) and len(np.unique(columns["id"])) > 1:
@@ -135,11 +142,11 @@ def _velocities(before: Floats, now: Floats, after: Floats, gaps: tuple[Array, A
     return np.where(np.isnan(central), np.where(np.isnan(ahead), behind, ahead), central)
 
 
-def _frame_of(number: int, positions: Floats, velocities: Floats, ids: Integers | None = None) -> Frame:
+def _frame_of(
+    number: int, positions: Floats, velocities: Floats, ids: Integers | None = None
+) -> Frame:
     """A filmed frame, without the agents whose position is missing."""
     present = np.isfinite(positions).all(axis=1)
     ids = np.flatnonzero(present) if ids is None else ids[present]
     moving = velocities[present]
     return Frame(number, ids, positions[present], moving, unit_vectors(moving), np.zeros_like(ids))
-
-

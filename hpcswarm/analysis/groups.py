@@ -45,5 +45,6 @@ def _links(positions: Floats, link: float) -> Integers:
             corners = spatial.Delaunay(positions - positions[0], qhull_options="QJ Qbb").simplices
             sides = itertools.combinations(range(corners.shape[1]), 2)
             pairs = np.unique(np.sort(np.concatenate([corners[:, s] for s in sides])), axis=0)
-            return pairs[np.linalg.norm(np.diff(positions[pairs], axis=1)[:, 0], axis=1) <= link]
+            lengths = np.linalg.norm(positions[pairs[:, 0]] - positions[pairs[:, 1]], axis=1)
+            return np.compress(lengths <= link, pairs, axis=0)
     return tree.query_pairs(link, output_type="ndarray")

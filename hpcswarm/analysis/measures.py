@@ -1,42 +1,101 @@
-"""Measures of one frame (Charlesworth 2019, §4.2). Positions have the shape (agents, 2)."""
+"""Measures of one frame (Charlesworth 2019, §4.2 and §4.8).
+
+Positions and velocities have the shape (agents, 2 or 3). What is undefined is NaN.
+"""
 
 import math
 
 import numpy as np
-from scipy import sparse, spatial
-from scipy.sparse import csgraph
+from scipy import spatial
 
-from hpcswarm.analysis.opacity import covered_fractions
-from hpcswarm.numerics.arrays import Floats, Integers, as_complex
+from hpcswarm.analysis.opacity import covered_fractions, covered_solid_fractions
+from hpcswarm.numerics.arrays import Floats, as_complex
 
 
-def main_swarm(positions: Floats, link: float) -> Integers:
-    """The members of the largest group, where agents within `link` of each other are linked."""
-    pairs = spatial.cKDTree(positions).query_pairs(link, output_type="ndarray").astype(np.int32)
-    # In a small swarm, scipy's conversions would take most of the time. Links in both
-    # directions, sorted into rows, need none.
-    ends, partners = pairs.ravel(), pairs[:, ::-1].ravel()
-    by_end = np.argsort(ends)
-    rows = np.searchsorted(ends[by_end], np.arange(len(positions) + 1)).astype(np.int32)
-    links = sparse.csr_array((np.ones(len(ends)), partners[by_end], rows), (len(positions),) * 2)
-    _, groups = csgraph.connected_components(links, connection="strong")
-    # Of groups of one size, that of the first agent counts, however scipy has numbered them.
-    return np.flatnonzero(groups == groups[np.bincount(groups)[groups].argmax()])
+def unit_vectors(vectors: Floats) -> Floats:
+    """Each vector's direction, or NaN if it has none."""
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, np.nan))
 
 
 def order(directions: Floats) -> float:
     """The length of the mean of unit vectors: 1 if all agree, and near 0 in disorder."""
-    return math.hypot(*directions.mean(axis=0))
+    known = directions[~np.isnan(directions[:, 0])]
+    return math.hypot(*known.mean(axis=0)) if len(known) else math.nan
+
+
+def milling(positions: Floats, directions: Floats) -> float:
+    """The length of the mean of r × v, both unit vectors with r from the centre: 1 in a mill."""
+    outward = unit_vectors(positions - positions.mean(axis=0))
+    in_space = [np.pad(a, [(0, 0), (0, 3 - a.shape[1])]) for a in (outward, directions)]
+    spins = np.cross(in_space[0], in_space[1])
+    return order(spins[~np.isnan(spins).any(axis=1)])
 
 
 def opacity(positions: Floats, radius: float, *, tangent: bool = False) -> float:
     """The part of an agent's view that the others cover, averaged over the agents."""
-    return float(covered_fractions(as_complex((positions - positions[0]) / radius), tangent).mean())
+    centres = (positions - positions[0]) / radius
+    if positions.shape[1] == 3:
+        return float(covered_solid_fractions(centres, tangent).mean())
+    return float(covered_fractions(as_complex(centres), tangent).mean())
+
+
+def _hull(positions: Floats) -> spatial.ConvexHull | None:
+    try:
+        return spatial.ConvexHull(positions)
+    except spatial.QhullError:
+        return None
 
 
 def density(positions: Floats) -> float:
-    """Agents per area of their convex hull. NaN if they lie on a line, and so have no area."""
-    try:
-        return len(positions) / spatial.ConvexHull(positions - positions[0]).volume
-    except spatial.QhullError:
-        return math.nan
+    """Agents per area or volume of their convex hull. NaN if the hull is flat."""
+    hull = _hull(positions - positions[0])
+    return len(positions) / hull.volume if hull else math.nan
+
+
+def extent(positions: Floats) -> tuple[float, float]:
+    """The largest distance between two agents, and the shortest chord of their hull.
+
+    The chord passes through the agents' centre. A flat hull has a width of 0.
+    """
+    centred = positions - positions.mean(axis=0)
+    if hull := _hull(centred):
+        return _diameter(centred[hull.vertices]), _shortest_chord(hull.equations)
+    if len(centred) < 3:
+        return _diameter(centred), 0.0
+    principal = np.linalg.svd(centred, full_matrices=False).Vh[:-1]
+    flat = centred @ principal.T
+    return (float(np.ptp(flat)) if flat.shape[1] == 1 else extent(flat)[0]), 0.0
+
+
+def _diameter(corners: Floats) -> float:
+    blocks = np.array_split(corners, math.ceil(len(corners) / 256))
+    return max(float(spatial.distance.cdist(block, corners).max()) for block in blocks)
+
+
+def _shortest_chord(faces: Floats) -> float:
+    """Try directions all round, and then ever closer to the best of them."""
+    poles, dimensions = faces[:, :-1] / -faces[:, -1:], faces.shape[1] - 1
+    steps = np.linspace(-1, 1, 5)
+    nearby = np.stack(np.meshgrid(*[steps] * dimensions), axis=-1).reshape(-1, dimensions)
+    normals = faces[:: math.ceil(len(faces) / 500), :-1]
+    tried = np.concatenate([normals, np.random.default_rng(0).normal(size=(500, dimensions))])
+    for spread in 0.05 * 0.4 ** np.arange(8):
+        tried = unit_vectors(tried)
+        slopes = tried @ poles.T
+        chords = 1 / slopes.max(axis=1) - 1 / slopes.min(axis=1)
+        tried = tried[chords.argmin()] + spread * nearby
+    return float(chords.min())
+
+
+def nearest_neighbour(positions: Floats) -> Floats:
+    """Each agent's distance to the nearest other."""
+    if len(positions) < 2:
+        return np.full(len(positions), np.nan)
+    return np.asarray(spatial.cKDTree(positions).query(positions, k=2)[0])[:, 1]
+
+
+def collisions(positions: Floats, radius: float) -> int:
+    """The number of pairs that overlap. Those that only touch do not."""
+    tree = spatial.cKDTree(positions)
+    return int(tree.count_neighbors(tree, 2 * radius * (1 - 1e-9)) - len(positions)) // 2

@@ -45,6 +45,7 @@ class Measurements:
     agents: int
     missing: int
     link: float
+    radius: float | None
 
 
 class _Settings(NamedTuple):
@@ -91,7 +92,15 @@ def measure_tracks(
     expected = max(round((numbers[-1] - numbers[0]) / usual) + 1, len(numbers)) * tracks.agents
     mean_sizes = {size: count / done for size, count in sorted(sizes.items())}
     return Measurements(
-        summary, numbers, series, correlation, mean_sizes, tracks.agents, expected - present, tracks.link
+        summary,
+        numbers,
+        series,
+        correlation,
+        mean_sizes,
+        tracks.agents,
+        expected - present,
+        tracks.link,
+        tracks.radius,
     )
 
 
@@ -102,7 +111,9 @@ def _measure_share(indices: Integers, frames: list[Frame], settings: _Settings) 
     return rows
 
 
-def _measure_frame(frame: Frame, settings: _Settings) -> tuple[dict[str, float], Counter[int], Floats]:
+def _measure_frame(
+    frame: Frame, settings: _Settings
+) -> tuple[dict[str, float], Counter[int], Floats]:
     """The values, the groups by size, and the sums for the correlation function."""
     names, link, radius, tangent = settings
     if not len(frame.ids):

@@ -4,16 +4,13 @@ import dataclasses
 import functools
 import math
 from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from hpcswarm.analysis.measures import nearest_neighbour, unit_vectors
+from hpcswarm.analysis.measures import nearest_neighbour
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats, Integers
-from hpcswarm.tables import read_columns
 
 _BLOCK_VALUES = 500_000
 _LINK_IN_SPACINGS = 4
@@ -46,6 +43,7 @@ class Tracks:
         radius: A body's, if it is known.
         tangent: Whether a body covers its true outline, asin(R/d), and not atan(R/d).
         settled: The first frame number that counts towards averages.
+        unit: What `numbers` count.
         labels: What the source calls each agent, if not its index.
     """
 
@@ -57,6 +55,7 @@ class Tracks:
     given_link: float | None = None
     tangent: bool = True
     settled: int = 0
+    unit: str = "frame"
     labels: Array | None = dataclasses.field(default=None, repr=False)
 
     def __len__(self) -> int:
@@ -90,4 +89,3 @@ class Tracks:
         spacings = np.concatenate([nearest_neighbour(frame.positions) for frame in sample])
         apart = spacings[spacings > 0]
         return _LINK_IN_SPACINGS * float(np.median(apart)) if len(apart) else 1.0
-

@@ -21,6 +21,8 @@ class Sampling(Parameters):
     """Which frames to measure."""
 
     settle: int | None = Field(
-        None, ge=0, description="Steps or frames to skip; by default a run's own, and none of a film."
+        None,
+        ge=0,
+        description="Steps or frames to skip; by default a run's own, and none of a film.",
     )
     every: int = Field(1, ge=1, description="Take every n-th frame.")

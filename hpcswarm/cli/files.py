@@ -1,6 +1,5 @@
 """The commands that take a run's or a sweep's file."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -71,31 +70,3 @@ def info(file: str, as_json: bool) -> None:
             f"job {job['job_id'] or '-'} at {job['started']}: {job['ranks']} ranks x "
             f"{job['threads']} threads, hpcswarm {job['versions']['hpcswarm']}"
         )
-
-
-def _out(suffix: str) -> click.Option:
-    return click.Option(["--out"], metavar="FILE", help=f"By default, the name ends in {suffix}.")
-
-
-def _other_than(file: str, out: str | None, suffix: str) -> Path:
-    target = Path(out) if out else Path(file).with_suffix(suffix)
-    if target.resolve() == Path(file).resolve():
-        raise InputError(f"--out {target}: give it another name than the file that it comes from")
-    return target
-
-
-@click.command(params=[_FILE, _out(".png"), options.OVERWRITE])
-def plot(file: str, out: str | None, overwrite: bool) -> None:
-    """Draw a run: its final state, and its measures over time."""
-    if not isinstance(run := hpcswarm.load(file), hpcswarm.Run):
-        raise InputError(f"{file} is a sweep: open it with xarray, or export it")
-    hpcswarm.plot(run, target := _other_than(file, out, ".png"), overwrite=overwrite)
-    click.echo(f"wrote {target}")
-
-
-@click.command(params=[_FILE, _out(".csv"), options.OVERWRITE])
-def export(file: str, out: str | None, overwrite: bool) -> None:
-    """Write a sweep's cells, or a run's measures, as CSV."""
-    result, target = hpcswarm.load(file), _other_than(file, out, ".csv")
-    hpcswarm.export_csv(result, target, overwrite=overwrite)
-    click.echo(f"wrote {target}")

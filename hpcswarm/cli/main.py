@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from hpcswarm import __version__
-from hpcswarm.cli import cluster, files, lyapunov, models, studies
+from hpcswarm.cli import cluster, files, lyapunov, models, studies, swarms
 from hpcswarm.errors import STOPPED_STATUS, InputError, Stopped
 from hpcswarm.parallel import launch
 from hpcswarm.registry import MODELS
@@ -32,7 +32,8 @@ def program() -> click.Group:
             models.sweep_group(),
             lyapunov.lyapunov,
             studies.reproduce,
-            *(files.resume, files.info, files.plot, files.export, cluster.job, cluster.doctor),
+            *(files.resume, files.info, cluster.job, cluster.doctor),
+            *(swarms.measure, swarms.plot, swarms.movie, swarms.view, swarms.export),
         ],
         help="Swarm research, from a laptop to a SLURM cluster, with the same numbers on both.",
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -75,7 +75,7 @@ def check_picture(picture: str | None, arguments: dict[str, Any]) -> Path | None
     if picture is None:
         return None
     from hpcswarm.engine.output import Output
-    from hpcswarm.view.plots import picture_path
+    from hpcswarm.view.figures import picture_path
 
     # The picture of a run that is continued is drawn again.
     continues = arguments.get("resume") and Output(arguments["out"]).latest()
@@ -126,6 +126,7 @@ def _finished_sweep(sweep: hpcswarm.Sweep, as_json: bool) -> int:
 
 
 def _with_error(mean: float, error: float) -> str:
+    """A mean, to the two digits of its error."""
     if not error > 1e-12 * abs(mean):
         return "undefined" if math.isnan(mean) else f"{mean:.5g}"
     decimals = max(0, 1 - math.floor(math.log10(error)))

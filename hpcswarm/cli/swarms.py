@@ -16,7 +16,14 @@ from hpcswarm.view.settings import Filming, Thinning
 
 def _common(out: str, *more: click.Parameter) -> list[click.Parameter]:
     target = click.Option(["--out"], metavar="FILE", help=out)
-    return [click.Argument(["file"]), *more, *flags_of(Units), target, options.OVERWRITE, options.CONFIG]
+    return [
+        click.Argument(["file"]),
+        *more,
+        *flags_of(Units),
+        target,
+        options.OVERWRITE,
+        options.CONFIG,
+    ]
 
 
 def _names(name: str, text: str) -> click.Option:
@@ -81,7 +88,8 @@ def _print_measurements(found: "hpcswarm.Measurements", as_json: bool) -> None:
         from hpcswarm.analysis.averages import as_numbers
 
         curve = found.correlation and {
-            name: getattr(found.correlation, name).tolist() for name in ("distances", "values", "errors")
+            name: getattr(found.correlation, name).tolist()
+            for name in ("distances", "values", "errors")
         }
         more = {"link": found.link, "group_sizes": found.group_sizes, "correlation": curve}
         report.print_json(as_numbers(found.summary) | counts | more)
@@ -92,7 +100,9 @@ def _print_measurements(found: "hpcswarm.Measurements", as_json: bool) -> None:
     )
     for name, (mean, error) in found.summary.items():
         needs_radius = name in ("opacity", "collisions") and found.radius is None
-        click.echo(f"  {name:<19} {'needs --radius' if needs_radius else report.with_error(mean, error)}")
+        click.echo(
+            f"  {name:<19} {'needs --radius' if needs_radius else report._with_error(mean, error)}"
+        )
 
 
 @click.command(
@@ -114,16 +124,22 @@ def plot(file: str, out: str | None, at: tuple[str, ...], **given: Any) -> None:
     click.echo(f"wrote {target}")
 
 
-@click.command(params=_common("MP4 or GIF; by default FILE.mp4.", *flags_of(Filming), options.QUIET))
+@click.command(
+    params=_common("MP4 or GIF; by default FILE.mp4.", *flags_of(Filming), options.QUIET)
+)
 def movie(file: str, out: str | None, overwrite: bool, quiet: bool, **given: Any) -> None:
     """Film a swarm, with a camera that follows it."""
     source, target = _source(file, given), _target(file, out, ".mp4")
     with report.progress("frame", quiet) as progress:
-        hpcswarm.movie(source, target, **take(given, Filming), overwrite=overwrite, progress=progress)
+        hpcswarm.movie(
+            source, target, **take(given, Filming), overwrite=overwrite, progress=progress
+        )
     click.echo(f"wrote {target}")
 
 
-@click.command(params=_common("By default FILE.html.", *flags_of(Thinning), options.THREADS, options.QUIET))
+@click.command(
+    params=_common("By default FILE.html.", *flags_of(Thinning), options.THREADS, options.QUIET)
+)
 def view(file: str, out: str | None, quiet: bool, **given: Any) -> None:
     """Write a web page that plays a swarm, and works offline."""
     source, target = _source(file, given), _target(file, out, ".html")

@@ -9,17 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.engine.files import replacing
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.sweeps.storage import Sweep
 
 _ROWS_AT_ONCE = 1 << 16
-
-
-def export_csv(result: Run | Sweep, path: PathLike, *, overwrite: bool = False) -> None:
-    """Write a row for each cell of a sweep, or a row of measures for each step of a run."""
-    rows = _cell_rows(result) if isinstance(result, Sweep) else _step_rows(result)
-    write_csv(rows, output_path(path, overwrite))
 
 
 def write_csv(rows: Iterable[Iterable[Any]], path: Path) -> None:
@@ -28,8 +22,8 @@ def write_csv(rows: Iterable[Iterable[Any]], path: Path) -> None:
         csv.writer(file).writerows(map(_for_spreadsheet, row) for row in rows)
 
 
-def _cell_rows(sweep: Sweep) -> Iterator[Iterable[Any]]:
-    """An array takes a column per element, named like `curve[3]`."""
+def cell_rows(sweep: Sweep) -> Iterator[Iterable[Any]]:
+    """A header, and a row per cell. An array takes a column per element, named like `curve[3]`."""
     grid, arrays = sweep.grid, dict(sweep.values)
     names = [
         name + "".join(f"[{k}]" for k in index)
@@ -44,7 +38,8 @@ def _cell_rows(sweep: Sweep) -> Iterator[Iterable[Any]]:
         yield [*point.values(), index[-1], sweep.seeds[index], *values, sweep.errors.get(index, "")]
 
 
-def _step_rows(run: Run) -> Iterator[Iterable[Any]]:
+def step_rows(run: Run) -> Iterator[Iterable[Any]]:
+    """A header, and a row of measures per step."""
     yield ["step", *run.model.measures]
     for first in range(0, run.schedule.steps + 1, _ROWS_AT_ONCE):
         span = slice(first, first + _ROWS_AT_ONCE)

@@ -81,6 +81,13 @@ def reading(path: Path) -> Iterator[h5py.File]:
                 raise InputError(f"{path} is damaged ({error}): restore it from a copy") from None
 
 
+def is_hdf5(path: Path) -> bool:
+    """Whether a file is HDF5, or else is named as if it were."""
+    return path.suffix.lower() in (".h5", ".hdf5", ".h5md") or (
+        path.is_file() and h5py.is_hdf5(path)
+    )
+
+
 def read_header(path: Path) -> Header:
     """The header of a finished file."""
     with reading(path) as file:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from hpcswarm.analysis.averages import Average, average
+from hpcswarm.analysis.averages import Average, as_numbers, average
 from hpcswarm.engine import hdf, trajectory
 from hpcswarm.engine.loop import Segment
 from hpcswarm.engine.settings import Schedule
@@ -61,11 +61,7 @@ class Run:
 
     def numbers(self) -> dict[str, float]:
         """The summary as plain numbers: `order`, `order_error` and so on."""
-        return {
-            key: number
-            for name, (mean, error) in self.summary.items()
-            for key, number in ((name, mean), (f"{name}_error", error))
-        }
+        return as_numbers(self.summary)
 
 
 def _summarise(model: Model, schedule: Schedule, series: Mapping[str, Any]) -> dict[str, Average]:

@@ -87,7 +87,7 @@ def score_share(agents: Integers, positions: Floats, headings: Floats, rules: Ru
         as_complex(positions),
         headings,
         straight_on,
-        _graph(rules.moves, rules.radius, rules.horizon),
+        graph_of(rules.moves, rules.radius, rules.horizon),
         float(rules.radius),
         rules.collisions != "none",
         rules.collisions == "swept",
@@ -99,7 +99,8 @@ def score_share(agents: Integers, positions: Floats, headings: Floats, rules: Ru
 
 
 @functools.lru_cache(maxsize=4)
-def _graph(moves: tuple[tuple[float, float], ...], radius: float, horizon: int) -> Graph:
+def graph_of(moves: tuple[tuple[float, float], ...], radius: float, horizon: int) -> Graph:
+    """The poses in reach, built once."""
     turns, distances = np.array(moves, np.float64).T
     return build_graph(turns, distances / radius, horizon)
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from hpcswarm.analysis import measures
+from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.flock.decisions import checked_snapshot, choose_moves, score_share
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.model import Spread, State
@@ -50,7 +51,7 @@ def step(flock: Flock, state: State, step: int, seed: int, spread: Spread) -> St
 
 def measure(flock: Flock, state: State) -> tuple[float, ...]:
     """The order, opacity and density of the main swarm, and its part of the agents."""
-    members = measures.main_swarm(state["position"], flock.link_distance())
+    members = main_swarm(state["position"], flock.link_distance())
     position = state["position"][members]
     return (
         measures.order(as_pairs(directions(state["heading"][members]))),

@@ -39,15 +39,20 @@ def _views(
     turn, distance = move
     heading += turn
     end = start + cmath.rect(distance / rules.radius, heading)
-    first, last, swept = others[0] - start, others[1] - end, rules.collisions == "swept"
-    if rules.collisions != "none" and np.any(
-        touches.py_func(first.real, first.imag, last.real, last.imag, swept)  # type: ignore[attr-defined]
-    ):
+    last = others[1] - end
+    if collides(others[0] - start, last, rules):
         return
     yield covered_arcs(last, heading, rules.half_width == "tangent")
     if len(others) > 2:
         for following in rules.moves:
             yield from _views(end, heading, following, others[1:], rules)
+
+
+def collides(first: Complexes, last: Complexes, rules: Rules) -> bool:
+    """Whether a move meets any of the others, whose offsets go from first to last."""
+    plain, swept = getattr(touches, "py_func", touches), rules.collisions == "swept"
+    hits = plain(first.real, first.imag, last.real, last.imag, swept)
+    return rules.collisions != "none" and bool(hits.any())
 
 
 def _score(views: list[Floats], rules: Rules) -> float:

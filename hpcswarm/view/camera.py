@@ -30,11 +30,15 @@ class Camera:
         members = main_swarm(frame.positions, self._link)
         swarm, ease = frame.positions[members], 1.0
         if self._last is not None:
-            _, now, then = np.intersect1d(frame.ids[members], self._last.ids, True, return_indices=True)
+            _, now, then = np.intersect1d(
+                frame.ids[members], self._last.ids, True, return_indices=True
+            )
             if len(now):
                 self.centre = self.centre + (swarm[now] - self._last.positions[then]).mean(axis=0)
                 ease = _EASE
-        self.centre = self.centre + ease * ((swarm.min(axis=0) + swarm.max(axis=0)) / 2 - self.centre)
+        self.centre = self.centre + ease * (
+            (swarm.min(axis=0) + swarm.max(axis=0)) / 2 - self.centre
+        )
         wanted = 1.1 * np.linalg.norm(swarm - self.centre, axis=1).max() + self._link
         # Zooming out is urgent, and zooming in is not.
         self.reach += float((wanted - self.reach) * (ease if wanted < self.reach else ease**0.5))

@@ -1,6 +1,6 @@
 """Colours that people with any common colour blindness can tell apart."""
 
-from typing import Literal, get_args
+from typing import get_args
 
 import matplotlib
 import numpy as np
@@ -9,8 +9,7 @@ from hpcswarm.analysis.groups import group_labels
 from hpcswarm.analysis.tracks import Frame
 from hpcswarm.errors import unknown
 from hpcswarm.numerics.arrays import Integers
-
-Colouring = Literal["heading", "group", "species"]
+from hpcswarm.view.settings import Colouring
 
 # Okabe and Ito's set.
 CATEGORIES = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -25,12 +24,13 @@ PALETTE = (*map(matplotlib.colors.to_hex, _WHEEL), *CATEGORIES, GREY, INK)
 
 
 def colour_indices(frame: Frame, by: Colouring, link: float) -> Integers:
-    """Each agent's place in `PALETTE`. Groups are coloured in order of size, and small ones grey."""
+    """Each agent's place in `PALETTE`. Groups go by size, and the smallest are grey."""
     if by not in get_args(Colouring):
         raise unknown("colour", by, get_args(Colouring))
     if by == "heading":
         turns = np.arctan2(frame.directions[:, 1], frame.directions[:, 0]) / (2 * np.pi)
-        return np.nan_to_num(np.rint(turns * _HUES) % _HUES, nan=PALETTE.index(GREY)).astype(int)
+        hues = np.nan_to_num(np.rint(turns * _HUES) % _HUES, nan=PALETTE.index(GREY))
+        return np.asarray(hues, np.int64)
     if by == "group" and len(frame.ids):
         return _HUES + np.minimum(group_labels(frame.positions, link), len(CATEGORIES))
     return _HUES + frame.species % len(CATEGORIES)

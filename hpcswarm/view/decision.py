@@ -48,23 +48,40 @@ def draw_decision(
         (tree.collides, ORANGE, ":", "collides"),
     ):
         drawn = list(lines[chosen])
-        axes.add_collection(LineCollection(drawn, colors=colour, linestyles=style, lw=0.7, label=label))
+        axes.add_collection(
+            LineCollection(drawn, colors=colour, linestyles=style, lw=0.7, label=label)
+        )
 
     size, offsets = 2 * rules.radius, points - points[agent]
     axes.add_collection(
-        EllipseCollection(size, size, 0, units="xy", offsets=offsets, offset_transform=axes.transData, color=INK, lw=0)
+        EllipseCollection(
+            size,
+            size,
+            0,
+            units="xy",
+            offsets=offsets,
+            offset_transform=axes.transData,
+            color=INK,
+            lw=0,
+        )
     )
-    axes.quiver(*offsets.T, np.cos(angles), np.sin(angles), color=INK, angles="xy", width=0.002, scale=35)
+    axes.quiver(
+        *offsets.T, np.cos(angles), np.sin(angles), color=INK, angles="xy", width=0.002, scale=35
+    )
     _, pattern = sight(points, angles, agent, rules)
     edges, ring = np.degrees(angles[agent]) + np.linspace(0, 360, rules.sensors + 1), 2.5 * size
     sectors = [Wedge((0, 0), ring, *edges[k : k + 2], width=ring / 3) for k in range(rules.sensors)]
     faces = np.where(pattern, INK, "white")
-    axes.add_collection(PatchCollection(sectors, facecolors=faces, edgecolors=GREY, lw=0.3, zorder=3))
+    axes.add_collection(
+        PatchCollection(sectors, facecolors=faces, edgecolors=GREY, lw=0.3, zorder=3)
+    )
 
     reach = (abs(tree.ends).max() + ring) * 0.75
     middle = reach * 0.55 * np.array([np.cos(angles[agent]), np.sin(angles[agent])])
     axes.set(xlim=middle[0] + [-reach, reach], ylim=middle[1] + [-reach, reach], aspect="equal")
     axes.set(xlabel="x from the agent", ylabel="y from the agent")
-    axes.set_title(", ".join(f"{m} {s:.4g}" for m, s in zip(MOVES, own, strict=True)), fontsize="medium")
+    axes.set_title(
+        ", ".join(f"{m} {s:.4g}" for m, s in zip(MOVES, own, strict=True)), fontsize="medium"
+    )
     axes.legend(fontsize="small", loc="lower left")
     return axes

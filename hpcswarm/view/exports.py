@@ -86,7 +86,10 @@ def _write_gsd(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
     with hoomd.open(path, "w") as file:
         for frame in (frame for frame in frames if len(frame.ids)):
             positions, written = _in_space(frame.positions), hoomd.Frame()
-            origin, sides = (positions.min(axis=0) + positions.max(axis=0)) / 2, np.ptp(positions, axis=0)
+            origin, sides = (
+                (positions.min(axis=0) + positions.max(axis=0)) / 2,
+                np.ptp(positions, axis=0),
+            )
             sides[: tracks.dimensions] += 2 * diameter
             written.configuration.step = frame.number - min(tracks.numbers[0], 0)
             written.configuration.box = [*sides, 0, 0, 0]

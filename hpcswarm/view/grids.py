@@ -77,7 +77,9 @@ def draw_sweep(
     mean, error = np.atleast_1d(mean)[along], np.atleast_1d(error)[along]
 
     if is_map(sweep, at or {}):
-        mesh = axes.pcolormesh(ticks[0][0], ticks[1][0], (error if errors else mean).T, rasterized=True)
+        mesh = axes.pcolormesh(
+            ticks[0][0], ticks[1][0], (error if errors else mean).T, rasterized=True
+        )
         axes.figure.colorbar(mesh, ax=axes, label="error of " * errors + label_of(name))
         axes.set_ylabel(label_of(free[1]))
     else:

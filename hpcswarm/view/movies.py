@@ -19,8 +19,8 @@ from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.swarms import Swarm, open_tracks
 from hpcswarm.view.camera import Camera
-from hpcswarm.view.colours import INK, PALETTE, Colouring, colour_indices
-from hpcswarm.view.settings import Filming
+from hpcswarm.view.colours import INK, PALETTE, colour_indices
+from hpcswarm.view.settings import Colouring, Filming
 from hpcswarm.view.snapshot import TRAIL_FRAMES, body_radius, trails
 
 # A pixel is one byte: a colour of the palette, and one of so many strengths over white.
@@ -62,11 +62,19 @@ def movie(
                 progress(done, len(indices))
 
 
-def _render(frames: list[Frame], tracks: Tracks, camera: Camera, colour: Colouring, side: int) -> Array:
+def _render(
+    frames: list[Frame], tracks: Tracks, camera: Camera, colour: Colouring, side: int
+) -> Array:
     pixels, scale = np.zeros((side, side), np.uint8), side / 2 / camera.reach
     paths = trails(frames, 1.2 * tracks.link) - camera.centre
-    on_screen = side / 2 + scale * (paths @ _OBLIQUE.T if tracks.dimensions == 3 else paths) * [1, -1]
-    colours, radius = colour_indices(frames[-1], colour, tracks.link), max(body_radius(tracks) * scale, 1.5)
+    on_screen = side / 2 + scale * (paths @ _OBLIQUE.T if tracks.dimensions == 3 else paths) * [
+        1,
+        -1,
+    ]
+    colours, radius = (
+        colour_indices(frames[-1], colour, tracks.link),
+        max(body_radius(tracks) * scale, 1.5),
+    )
     _paint(pixels, on_screen, colours, max(radius / 4, 0.5), 0.35)
     _paint(pixels, np.repeat(on_screen[:, :1], 2, axis=1), colours, radius, 1.0)
 
@@ -95,8 +103,14 @@ def _paint(pixels: Array, paths: Floats, colours: Integers, radius: float, stren
         for k in range(paths.shape[1] - 1):
             x, y = paths[agent, k, 0], paths[agent, k, 1]
             dx, dy = paths[agent, k + 1, 0] - x, paths[agent, k + 1, 1] - y
-            left, right = max(min(x, x + dx) - radius - 1, 0), min(max(x, x + dx) + radius + 2, side)
-            top, bottom = max(min(y, y + dy) - radius - 1, 0), min(max(y, y + dy) + radius + 2, side)
+            left, right = (
+                max(min(x, x + dx) - radius - 1, 0),
+                min(max(x, x + dx) + radius + 2, side),
+            )
+            top, bottom = (
+                max(min(y, y + dy) - radius - 1, 0),
+                min(max(y, y + dy) + radius + 2, side),
+            )
             if left >= right or top >= bottom:
                 continue
             for row in range(int(top), int(bottom)):
@@ -115,8 +129,24 @@ def _encoder(path: Path, side: int, rate: float) -> Iterator[Callable[[Array], N
     strengths = np.linspace(0, 1, _SHADES)[:, None]
     tints = [1 - strengths * (1 - matplotlib.colors.to_rgba_array(colour)) for colour in PALETTE]
     palette = np.rint(255 * np.concatenate(tints)[:, [2, 1, 0, 3]]).astype(np.uint8).tobytes()
-    command = [import_extra("imageio_ffmpeg", "a movie").get_ffmpeg_exe(), "-loglevel", "error", "-y"]
-    command += ["-f", "rawvideo", "-pix_fmt", "pal8", "-s", f"{side}x{side}", "-r", str(rate), "-i", "-"]
+    command = [
+        import_extra("imageio_ffmpeg", "a movie").get_ffmpeg_exe(),
+        "-loglevel",
+        "error",
+        "-y",
+    ]
+    command += [
+        "-f",
+        "rawvideo",
+        "-pix_fmt",
+        "pal8",
+        "-s",
+        f"{side}x{side}",
+        "-r",
+        str(rate),
+        "-i",
+        "-",
+    ]
     command += [*_ENCODERS[path.suffix.lower()], "-f", path.suffix[1:].lower(), f"file:{path}"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as ffmpeg:
 

@@ -45,7 +45,7 @@ def write_player(
 ) -> str:
     """Write an HTML page that needs no other file and no network. Returns a line on what it holds.
 
-    A flock's decisions are computed again for it, for as many frames as take about 20 s of one core.
+    A flock's decisions are computed again, for as many frames as take about 20 s of one core.
     """
     with team_of(comm, threads) as team:
 
@@ -74,7 +74,9 @@ def _gather(
 ) -> dict[str, Any]:
     flock = run.model if run and isinstance(run.model, Flock) else None
     per_agent = 4 * tracks.dimensions + 7 + (25 + math.ceil(flock.sensors / 8) if flock else 0)
-    crowd = max(len(f.ids) for f in tracks.frames(range(0, len(tracks), math.ceil(len(tracks) / 20))))
+    crowd = max(
+        len(f.ids) for f in tracks.frames(range(0, len(tracks), math.ceil(len(tracks) / 20)))
+    )
     per_frame = _FRAME_BYTES + 4 / 3 * per_agent * min(tracks.agents, 1.2 * crowd)
     if per_frame > room:
         raise InputError(f"one frame takes {per_frame / 1e6:.2g} MB: allow more megabytes")
@@ -104,7 +106,8 @@ def _gather(
         "link": tracks.link,
         "palette": PALETTE,
         "labels": None if tracks.labels is None else tracks.labels.tolist(),
-        "flock": flock and {"moves": MOVES, **flock.model_dump(include={"sensors", "score", "half_width"})},
+        "flock": flock
+        and {"moves": MOVES, **flock.model_dump(include={"sensors", "score", "half_width"})},
         "times": _packed(times, "<f8"),
         "series": {name: _packed(values, "<f4") for name, values in series.items()},
         "frames": frames,

@@ -1,87 +1,135 @@
-"""The figure for a run or a sweep. Nothing here touches pyplot, so no screen is needed."""
+"""The right figure for a run, a sweep or tracks."""
 
 import math
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import FigureCanvasBase
-from matplotlib.collections import EllipseCollection, LineCollection
 from matplotlib.figure import Figure
 
-from hpcswarm.analysis.measures import main_swarm
-from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.analysis.correlations import Correlation
+from hpcswarm.analysis.tracks import Tracks
+from hpcswarm.engine.files import PathLike
 from hpcswarm.engine.result import Run
+from hpcswarm.engine.sweeps.grid import Value
+from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError
+from hpcswarm.numerics.arrays import Array
+from hpcswarm.swarms import Swarm, measure, open_tracks, opened
+from hpcswarm.view.colours import BLUE, GREY, ORANGE
+from hpcswarm.view.figures import blank_axes, blank_figure, label_of, save
+from hpcswarm.view.figures import picture_path as picture_path
+from hpcswarm.view.grids import draw_sweep, is_map, plain_results
+from hpcswarm.view.settings import Colouring
+from hpcswarm.view.snapshot import draw_snapshot
 
-_BLUE, _ORANGE = "#0072b2", "#d55e00"
-_TRAIL_STEPS, _MOST_POINTS = 4, 4000
+_MOST_POINTS, _MOST_PANELS = 2000, 6
+_OF_A_FILM = ("order", "milling", "nearest_neighbour", "main_fraction")
 
 
-def plot(run: Run, path: PathLike | None = None, *, overwrite: bool = False) -> Figure:
-    """Draw the final state beside the measures over time, and save it if a path is given."""
-    target = None if path is None else picture_path(path, overwrite)
-    figure = Figure(figsize=(10, 4.8), layout="constrained")
-    panels = figure.subplot_mosaic([[".swarm", name] for name in run.model.measures])
-    draw_snapshot(run, panels[".swarm"])
-    for name in run.model.measures:
-        draw_measure(run, name, panels[name])
-    figure.align_ylabels()
-    for name in run.model.measures[:-1]:
-        panels[name].set(xlabel="", xticklabels=[])
+def plot(
+    source: Swarm | Sweep,
+    path: PathLike | None = None,
+    *,
+    show: Sequence[str] = (),
+    at: Mapping[str, Value] | None = None,
+    frame: int | None = None,
+    colour: Colouring = "group",
+    overwrite: bool = False,
+) -> Figure:
+    """Draw a swarm beside its measures over time, or a sweep's results.
+
+    Args:
+        source: A run, a sweep or tracks, or the file of one.
+        path: Where to save the figure, if anywhere.
+        show: The measures or results to draw.
+        at: For a sweep, values at which to hold some of its axes.
+        frame, colour: For a swarm, as in `draw_snapshot`.
+        overwrite: Whether to replace `path`.
+    """
+    target, found = None if path is None else picture_path(path, overwrite), opened(source)
+    if isinstance(found, Sweep):
+        figure = _plot_sweep(found, show, at or {})
+    else:
+        figure = _plot_swarm(
+            found if isinstance(found, Run) else open_tracks(found), show, frame, colour
+        )
     if target:
-        with replacing(target) as draft:
-            figure.savefig(draft, dpi=150)
+        save(figure, target)
     return figure
 
 
-def picture_path(path: PathLike, overwrite: bool) -> Path:
-    """The path, once it is clear that a picture can be saved there."""
-    if Path(path).suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
-        raise InputError(f"{path}: end the name in .png, .pdf or .svg")
-    return output_path(path, overwrite)
+def _plot_sweep(sweep: Sweep, show: Sequence[str], at: Mapping[str, Value]) -> Figure:
+    if not (names := list(show) or plain_results(sweep)[:_MOST_PANELS]):
+        raise InputError("the sweep has no result that is one number per cell: open it with xarray")
+    panels = [(name, errors) for name in names for errors in (False, True)[: 1 + is_map(sweep, at)]]
+    rows, columns = math.ceil(len(panels) / 2), min(len(panels), 2)
+    figure = blank_figure(4.8 * columns, 3.4 * rows)
+    for k, (name, errors) in enumerate(panels, 1):
+        draw_sweep(sweep, name, figure.add_subplot(rows, columns, k), at=at, errors=errors)
+    return figure
 
 
-def draw_snapshot(run: Run, axes: Axes) -> Axes:
-    """The main swarm at the last step: bodies to scale, with trails if steps were recorded."""
-    radius, final = getattr(run.model, "radius", 1.0), run.state["position"][:, :2]
-    members = main_swarm(final, run.model.link_distance())
-    centre = final[members].mean(axis=0)
-    if run.schedule.every == 1:
-        past = run.rows("position", slice(-1 - _TRAIL_STEPS, None))[..., :2]
-    else:
-        past = np.stack([final - run.state["velocity"][:, :2], final])
-    trails = (past - centre).transpose(1, 0, 2)
-    axes.add_collection(LineCollection(list(trails), colors=_BLUE, alpha=0.25, linewidths=0.8))
-    axes.add_collection(
-        EllipseCollection(
-            *(2 * radius, 2 * radius, 0),
-            units="xy",
-            offsets=final - centre,
-            offset_transform=axes.transData,
-            color=_BLUE,
-            linewidths=0,
-        )
+def _plot_swarm(
+    swarm: Run | Tracks, show: Sequence[str], frame: int | None, colour: Colouring
+) -> Figure:
+    tracks = open_tracks(swarm)
+    times, series = time_series(swarm, show)
+    figure = blank_figure(10, 4.8)
+    grid = figure.add_gridspec(len(series), 2)
+    projection = "3d" if tracks.dimensions == 3 else None
+    draw_snapshot(
+        tracks, figure.add_subplot(grid[:, 0], projection=projection), frame=frame, colour=colour
     )
-    # Stragglers may be far away, so the view is fitted to the main swarm alone.
-    shown = trails[members].reshape(-1, 2)
-    axes.ignore_existing_data_limits = True
-    axes.update_datalim([shown.min(axis=0) - 2 * radius, shown.max(axis=0) + 2 * radius])
-    axes.autoscale_view()
-    axes.set_aspect("equal", adjustable="datalim")
-    axes.set(xlabel="x from the centre", ylabel="y from the centre")
-    axes.set_title(
-        f"Main swarm at step {run.schedule.steps}: {len(members)} of {len(final)} agents"
+    for row, (name, values) in enumerate(series.items()):
+        axes = draw_series(times, values, name, figure.add_subplot(grid[row, 1]))
+        if isinstance(swarm, Run) and name in swarm.summary:
+            span, mean = (
+                [swarm.schedule.first_averaged, swarm.schedule.steps],
+                swarm.summary[name].mean,
+            )
+            axes.plot(span, [mean, mean], color=ORANGE, linestyle="--")
+        axes.tick_params(labelbottom=row == len(series) - 1)
+    axes.set_xlabel(tracks.unit)
+    figure.align_ylabels()
+    return figure
+
+
+def time_series(swarm: Run | Tracks, names: Sequence[str] = ()) -> tuple[Array, dict[str, Array]]:
+    """Steps or frames, thinned for drawing, and some measures at them. A run has its own."""
+    if isinstance(swarm, Run) and set(names) <= set(swarm.model.measures):
+        stride = math.ceil((swarm.schedule.steps + 1) / _MOST_POINTS)
+        series = {
+            n: swarm.rows(n, slice(None, None, stride)) for n in names or swarm.model.measures
+        }
+        return np.arange(0, swarm.schedule.steps + 1, stride), series
+    tracks = open_tracks(swarm)
+    found = measure(
+        tracks, only=names or _OF_A_FILM, settle=0, every=math.ceil(len(tracks) / _MOST_POINTS)
     )
+    if found.correlation:
+        raise InputError("correlation_length is not a series: see measure --picture")
+    return found.numbers, dict(found.series)
+
+
+def draw_series(times: Array, values: Array, name: str, axes: Axes | None = None) -> Axes:
+    """One measure over time."""
+    axes = axes or blank_axes()
+    axes.plot(times, values, color=BLUE, linewidth=0.8)
+    axes.set_ylabel(label_of(name))
     return axes
 
 
-def draw_measure(run: Run, name: str, axes: Axes) -> Axes:
-    """One measure over time, and its mean over the steps that were averaged."""
-    last, stride = run.schedule.steps, math.ceil((run.schedule.steps + 1) / _MOST_POINTS)
-    values = run.rows(name, slice(None, None, stride))
-    axes.plot(np.arange(0, last + 1, stride), values, color=_BLUE, linewidth=0.8)
-    mean = run.summary[name].mean
-    axes.plot([run.schedule.first_averaged, last], [mean, mean], color=_ORANGE, linestyle="--")
-    axes.set(xlabel="step", ylabel=name.replace("_", " "))
+def draw_correlation(correlation: Correlation, axes: Axes | None = None, **style: Any) -> Axes:
+    """The correlation of velocity fluctuations, with a band of one standard error."""
+    axes, (distances, values, errors, length) = axes or blank_axes(), correlation
+    style.setdefault("color", BLUE)
+    (line,) = axes.plot(distances, values, **style)
+    axes.fill_between(
+        distances, values - errors, values + errors, color=line.get_color(), alpha=0.25, lw=0
+    )
+    axes.plot(length.mean, 0, "o", color=line.get_color())
+    axes.axhline(0, color=GREY, linewidth=0.6)
+    axes.set(xlabel="distance", ylabel="correlation of velocity fluctuations")
     return axes

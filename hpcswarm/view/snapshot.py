@@ -12,8 +12,9 @@ from hpcswarm.analysis.tracks import Frame, Tracks
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.swarms import Swarm, open_tracks
-from hpcswarm.view.colours import PALETTE, Colouring, colour_indices
+from hpcswarm.view.colours import PALETTE, colour_indices
 from hpcswarm.view.figures import blank_axes
+from hpcswarm.view.settings import Colouring
 
 TRAIL_FRAMES = 4
 
@@ -71,7 +72,9 @@ def draw_snapshot(
     low, high = shown.min(axis=0) - 2 * radius, shown.max(axis=0) + 2 * radius
     if is_flat:
         style = {"units": "xy", "offset_transform": panel.transData, "color": colours}
-        panel.add_collection(EllipseCollection(2 * radius, 2 * radius, 0, offsets=paths[:, 0], linewidths=0, **style))
+        panel.add_collection(
+            EllipseCollection(2 * radius, 2 * radius, 0, offsets=paths[:, 0], linewidths=0, **style)
+        )
         panel.ignore_existing_data_limits = True
         panel.update_datalim([low, high])
         panel.autoscale_view()
@@ -81,5 +84,6 @@ def draw_snapshot(
         limits = (low + high)[:, None] / 2 + np.array([-1, 1]) * (high - low).max() / 2
         panel.set(xlim=limits[0], ylim=limits[1], zlim=limits[2], zlabel="z", box_aspect=(1, 1, 1))
     panel.set(xlabel="x from the centre", ylabel="y from the centre")
-    panel.set_title(f"{tracks.unit.capitalize()} {now.number}: {len(members)} of {len(now.ids)} in the main swarm")
+    counts = f"{len(members)} of {len(now.ids)} in the main swarm"
+    panel.set_title(f"{tracks.unit.capitalize()} {now.number}: {counts}")
     return panel  # type: ignore[no-any-return]

@@ -4,11 +4,12 @@ from scipy import signal
 
 from hpcswarm.analysis import measures
 from hpcswarm.analysis.averages import average
+from hpcswarm.analysis.groups import main_swarm
 
 
 def test_the_main_swarm_is_the_longest_chain_of_links():
     positions = np.array([[500, 0], [0, 0], [20, 0], [505, 0], [20, 20], [40.1, 20]], float)
-    assert measures.main_swarm(positions, 20).tolist() == [1, 2, 4]
+    assert main_swarm(positions, 20).tolist() == [1, 2, 4]
 
 
 def test_order_and_density_worked_out_on_paper():

@@ -100,7 +100,7 @@ def test_stop_info_resume_plot_and_export(printed):
     assert json.loads(printed("info", "a.h5", "--json"))["status"] == "finished"
     printed("plot", "a.h5", "--out=a.svg")
     assert "opacity" in Path("a.svg").read_text()
-    printed("export", "a.h5")
+    printed("export", "a.h5", "--measures")
     lines = Path("a.csv").read_text().splitlines()
     assert lines[0] == "step,order,opacity,density,main_fraction"
     assert float(lines[26].split(",")[1]) == hpcswarm.load("a.h5").measures["order"][25]

@@ -278,7 +278,7 @@ def test_csv_has_a_row_per_cell_and_keeps_text_as_text():
         return {"pair": [n, 1 / n]}
 
     result = sweep(cell, {"word": ['=SUM(1,"2")'], "n": [-4, 0]})
-    hpcswarm.export_csv(result, "a.csv")
+    hpcswarm.export(result, "a.csv")
     seeds = [str(seed) for seed in result.seeds.ravel()]
     assert list(csv.reader(Path("a.csv").read_text().splitlines())) == [
         ["word", "n", "repeat", "seed", "pair[0]", "pair[1]", "error"],

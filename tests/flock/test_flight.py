@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy import spatial, stats
 
 from hpcswarm import Flock, run
-from hpcswarm.analysis.measures import main_swarm
+from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.flock import Rules, scores
 from hpcswarm.flock.decisions import choose_moves
 from hpcswarm.flock.kernel import DEAD

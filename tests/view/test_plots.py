@@ -10,7 +10,7 @@ def test_the_snapshot_frames_the_main_swarm_and_not_a_straggler(every):
     run = hpcswarm.run(hpcswarm.Flock(), steps=1, every=every, seed=1, start=start)
     figure = hpcswarm.plot(run, "a.pdf")
     snapshot, order = figure.axes[:2]
-    assert "3 of 4 agents" in snapshot.get_title()
+    assert "3 of 4" in snapshot.get_title()
     assert np.ptp(snapshot.get_xlim()) < 100
     assert order.lines[0].get_ydata().tolist() == run.measures["order"].tolist()
 
