@@ -30,7 +30,9 @@ def on_curve(split: float, omega: float, samples: int, seed: int) -> dict[str, f
     """A cell: the critical α, and the escape probability there."""
     alpha = stability.critical_alpha(omega, split)
     particle = Ray(omega=omega, split=split).at(alpha)
-    fate = stability.escape_probability(*particle.values, samples=samples, seed=seed, threads=1)
+    # Near ω = -1 the noise is weak, and a particle may take a million steps to meet its fate.
+    sizes = {"steps": 10**7, "samples": samples, "seed": seed}
+    fate = stability.escape_probability(*particle.values, **sizes, threads=1)
     return {"alpha": alpha, "escaped": fate.escaped, "escaped_error": fate.error}
 
 
