@@ -1,7 +1,7 @@
 """Where particles end up: captured or escaped (figure 3.5), or near p and g (figure 3.7)."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -113,7 +113,12 @@ def _follow(
     team: Team, particle: Particle, gap: float, near: float, far: float, asked: Sampling, seed: int
 ) -> Floats:
     rule = particle.omega, particle.alpha1, particle.alpha2, gap
-    return each_sample(team, last_squares, asked.samples, rule, near, far, asked.steps, seed)
+    return each_sample(team, _particles, asked.samples, rule, near, far, asked.steps, seed)
+
+
+def _particles(blocks: Integers, *arguments: Any) -> Floats:
+    """A kernel itself cannot be sent to other ranks."""
+    return last_squares(blocks, *arguments)
 
 
 @kernel

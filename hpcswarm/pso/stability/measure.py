@@ -11,7 +11,7 @@ import numpy as np
 
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.pso.stability.parameters import Particle
-from hpcswarm.pso.stability.recursion import Recursion, portable
+from hpcswarm.pso.stability.recursion import DECIMALS, Recursion, portable
 
 _CELLS = 600
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
@@ -46,7 +46,7 @@ def invariant_measure(omega: float, alpha1: float, alpha2: float) -> InvariantMe
     change = fine.exponent - coarse.exponent
     # The error falls as the square of the cells' width.
     exponent = math.log(recursion.unit) + fine.exponent + change / 3
-    angles, density = np.radians(np.arange(360) + 0.5), _density(recursion, fine)
+    angles, density = np.radians(np.arange(360) + 0.5), _density(recursion, fine).round(DECIMALS)
     return InvariantMeasure(angles, density, portable(exponent), portable(abs(change)))
 
 

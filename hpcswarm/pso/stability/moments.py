@@ -1,7 +1,7 @@
 """How moments of the state grow: generalised exponents L(q), and exponents over finite times."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -86,7 +86,7 @@ def generalised_exponent(
         asked = Population(order=order, walkers=walkers, steps=steps, seed=seed)
         size, chosen = math.ceil(asked.walkers / WIDTH), asked.chosen_seed()
         arguments = recursion, asked.order, size, asked.steps, chosen
-        mean, error = mean_and_error(team.map(resampled_exponents, _POPULATIONS, *arguments))
+        mean, error = mean_and_error(team.map(_populations, _POPULATIONS, *arguments))
         # A population's growth is unbiased, so its logarithm is low by half its variance.
         bias = asked.steps * _POPULATIONS * error * error / 2
         return Estimate(mean + bias, math.sqrt(error * error + bias * bias / 4), chosen)
@@ -111,13 +111,22 @@ def finite_time_exponents(
         recursion = Recursion.of(Particle(omega=omega, alpha1=alpha1, alpha2=alpha2))
         asked = Sampling(samples=samples, steps=steps, seed=seed)
         chosen = asked.chosen_seed()
-        exponents = each_sample(team, _growth, asked.samples, recursion, asked.steps, chosen)
+        exponents = each_sample(team, _particles, asked.samples, recursion, asked.steps, chosen)
         most = exponents.max()
         of_mean = most + math.log(np.exp(asked.steps * (exponents - most)).mean()) / asked.steps
         growing = float((exponents > 0).mean())
         return FiniteTime(exponents, *mean_and_error(exponents), portable(of_mean), growing, chosen)
 
     return led(plan, comm, threads)
+
+
+# Kernels themselves cannot be sent to other ranks.
+def _populations(indices: Integers, *arguments: Any) -> Floats:
+    return _resampled(indices, *arguments)
+
+
+def _particles(blocks: Integers, *arguments: Any) -> Floats:
+    return _growth(blocks, *arguments)
 
 
 @inlined
@@ -149,7 +158,7 @@ def _growth(blocks: Integers, recursion: Recursion, steps: int, seed: int) -> Fl
 
 
 @kernel
-def resampled_exponents(
+def _resampled(
     populations: Integers, recursion: Recursion, order: float, size: int, steps: int, seed: int
 ) -> Floats:
     """L(q) from each population of `size` vectors of walkers. A tenth more steps come first."""

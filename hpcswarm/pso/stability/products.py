@@ -28,15 +28,15 @@ _FEWEST_BLOCKS, _LONGEST_ROUND = 16, 1 << 16
 
 
 @kernel
-def product_exponents(blocks: Integers, first: int, recursion: Recursion, seed: int) -> Floats:
-    """The growth per step of each product in the blocks `first + blocks`: (blocks, WIDTH)."""
+def product_exponents(blocks: Integers, recursion: Recursion, seed: int) -> Floats:
+    """The growth per step of each product in some blocks: (blocks, WIDTH)."""
     centre, width, determinant = recursion.centre, recursion.width, recursion.determinant
     pull1, pull2 = recursion.alpha1 / SPAN, recursion.alpha2 / SPAN
     middle = recursion.trace - (pull1 + pull2) / 2
     exponents = np.empty((len(blocks), WIDTH))
     for row in range(len(blocks)):
-        state = pulls_of(seed, first + blocks[row])
-        before, across = on_unit_circle(seed, first + blocks[row])
+        state = pulls_of(seed, blocks[row])
+        before, across = on_unit_circle(seed, blocks[row])
         x, total = centre * before + width * across, fill(0.0)
         for stretch in range(-SKIPPED, COUNTED):
             for _ in range(STRETCH):
@@ -60,7 +60,7 @@ def run_to_tolerance(
     """The exponent, its error and its steps, from the fewest blocks that meet the tolerance."""
     done, wanted, origin, totals = 0, _FEWEST_BLOCKS, 0.0, np.zeros((1, 2))
     while True:
-        exponents = team.map(product_exponents, wanted, done, recursion, seed).ravel()
+        exponents = team.map(_share, wanted, done, recursion, seed).ravel()
         if not done:
             origin = float(exponents[0])
         # Sums in index order, of differences small enough for their squares not to cancel.
@@ -78,6 +78,11 @@ def run_to_tolerance(
         # An early error is rough, so a round aims short of the end that it predicts.
         missing = done * ((errors[-1] / estimator.tolerance) ** 2 - 1)
         wanted = int(min(max(0.8 * missing, _FEWEST_BLOCKS, sum(team.threads)), _LONGEST_ROUND))
+
+
+def _share(blocks: Integers, first: int, recursion: Recursion, seed: int) -> Floats:
+    """A kernel itself cannot be sent to other ranks."""
+    return product_exponents(first + blocks, recursion, seed)
 
 
 def _refuse_if_endless(deviation: float, estimator: Estimator) -> None:

@@ -8,6 +8,9 @@ from hpcswarm.pso.stability.parameters import Particle
 RESOLUTION = 1e-7
 """Rounding can hide an exponent that is nearer to 0 than this."""
 
+DECIMALS = 8
+"""Beyond these, LAPACK and numpy may differ from one CPU to the next."""
+
 
 class Recursion(NamedTuple):
     """x' = (1 + ω − s)·x − ω·x_before, with s = α1·r1 + α2·r2, and each step divided by `unit`.
@@ -51,5 +54,5 @@ class Recursion(NamedTuple):
 
 
 def portable(value: float) -> float:
-    """Round away the last digits, in which LAPACK and numpy differ from one CPU to the next."""
-    return round(float(value), 9) + 0.0
+    """The value to `DECIMALS`, and without a sign if it is 0."""
+    return round(float(value), DECIMALS) + 0.0

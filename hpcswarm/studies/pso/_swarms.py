@@ -32,18 +32,18 @@ def run_swarms(
     dim: int = 10,
     iterations: int = 2000,
 ) -> Sweep:
-    """Sweep `cells` over functions and axes. Dimension and iterations ride on the functions."""
+    """Sweep `cells` over functions and axes. Dimension and iterations ride on their `number`."""
     numbers = list(functions)
     # Missing data should be one line now, and not a failure in every cell.
     cec2013(numbers[0], dim)
     fixed = {"dim": [dim] * len(numbers), "iterations": [iterations] * len(numbers)}
-    vary: dict[str, Iterable[float]] = {"function": numbers, **fixed, **axes}
-    zipped = [["function", *fixed]]
+    vary: dict[str, Iterable[float]] = {"number": numbers, **fixed, **axes}
+    zipped = [["number", *fixed]]
     return lab.sweep(name, cells, vary, zipped=zipped, repeats=repeats, batch=WIDTH)
 
 
 def swarms(
-    function: Integers, dim: Integers, iterations: Integers, seed: Integers, **weights: Floats
+    number: Integers, dim: Integers, iterations: Integers, seed: Integers, **weights: Floats
 ) -> dict[str, Array]:
     """A batch of cells with `omega`, `alpha1` and `alpha2`: 25 particles, and no clamping.
 
@@ -53,10 +53,10 @@ def swarms(
     """
     budgets = [budget for budget in BUDGETS if budget <= iterations[0]]
     cost, gap, diverged = np.empty((len(seed), len(budgets))), np.empty(len(seed)), 0 * seed
-    for number in np.unique(function):
-        rows = function == number
+    for one in np.unique(number):
+        rows = number == one
         runs = trials(
-            cec2013(int(number), int(dim[0])),
+            cec2013(int(one), int(dim[0])),
             seed[rows],
             iterations=int(iterations[0]),
             record=budgets,

@@ -56,7 +56,7 @@ def run(lab: Lab) -> list[Finding]:
 
 def _draw(plane: Plane, means: Floats) -> None:
     figure = plane.lab.figure("performance", 10, 8)
-    panels, norm = list(figure.subplots(2, 2).flat), LogNorm(0.01, 1)
+    panels, norm = list(figure.subplots(2, 2, sharex=True).flat), LogNorm(0.01, 0.3)
     maps = {f"{n} iterations": combined(m) for n, m in zip(_BUDGETS, means, strict=True)}
     for axes, (title, costs) in zip(panels, maps.items(), strict=False):
         mesh = plane.shade(costs, axes, norm=norm)

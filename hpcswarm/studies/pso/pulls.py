@@ -45,7 +45,7 @@ def run(lab: Lab) -> list[Finding]:
         return [*slopes, float(np.std(along + large) - np.std(along + small))]
 
     figure = lab.figure("pulls", 13, 4.3)
-    panels, norm = figure.subplots(1, 3), LogNorm(0.01, 1)
+    panels, norm = figure.subplots(1, 3), LogNorm(0.01, 0.3)
     for panel, omega, edge, means in zip(panels, _OMEGAS, edges, costs.mean(axis=-1), strict=True):
         mesh = panel.pcolormesh(*2 * [edge * shares], combined(means).T, cmap="Blues", norm=norm)
         panel.plot([0, edge], [edge, 0], color="black", label="α₁ + α₂ = critical α for α₁ = α₂")

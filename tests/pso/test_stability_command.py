@@ -1,0 +1,103 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from support import HPCSWARM, call, on_ranks
+
+from hpcswarm.cli.main import execute
+from hpcswarm.pso import stability
+
+PARTICLE = ["lyapunov", "--omega", "-0.5", "--alpha1=0.5", "--alpha2=1.5", "--seed=4"]
+EVERYTHING = [
+    *PARTICLE,
+    *("--tolerance=1e-4", "--order=1.5", "--finite-time=50", "--escape", "--gap=1"),
+    *("--samples=500", "--measure"),
+]
+
+
+def answer(capsys, *words):
+    assert execute([*words, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_help_loads_no_heavy_library():
+    code = (
+        "import sys; from hpcswarm.cli.main import execute; execute(['lyapunov', '--help']);"
+        "print({'numpy', 'numba', 'scipy', 'matplotlib'} & set(sys.modules))"
+    )
+    output = call([sys.executable, "-c", code]).stdout
+    assert output.endswith("set()\n")
+    assert "--tolerance" in output
+
+
+def test_the_command_gives_the_librarys_numbers(capsys):
+    found, particle, sizes = (
+        answer(capsys, *EVERYTHING),
+        (-0.5, 0.5, 1.5),
+        {"samples": 500, "seed": 4},
+    )
+    assert found.items() >= stability.lyapunov(*particle, tolerance=1e-4, seed=4).numbers().items()
+    assert found["generalised"] == stability.generalised_exponent(*particle, 1.5, seed=4)._asdict()
+    growth = stability.finite_time_exponents(*particle, 50, **sizes)
+    assert found["finite_time"]["mean"] == growth.mean
+    assert found["escape"] == stability.escape_probability(*particle, **sizes)._asdict()
+    assert found["neutral_alpha"] == stability.neutral_alpha(-0.5, 1, 0.25, **sizes)._asdict()
+    assert found["measure"]["density"] == stability.invariant_measure(*particle).density.tolist()
+
+
+@pytest.mark.parametrize("omega", ["-0.5", "0", "1", "1.7e308"])
+def test_every_answer_is_printed_for_people_too(capsys, omega):
+    assert execute([*EVERYTHING, "--omega", omega]) == 0
+    text = capsys.readouterr().out
+    assert text.startswith("Unstable" if float(omega) >= 1 else "Stable")
+    assert all(word in text for word in ("L(1.5)", "50 steps", "escape", "neutral", "density"))
+
+
+def test_flags_win_over_the_config_and_a_drawn_seed_is_given(capsys):
+    Path("a.toml").write_text("[lyapunov]\nomega = 0.1\nalpha1 = 2\nalpha2 = 2\ntolerance = 1e-3")
+    found = answer(capsys, "lyapunov", "--config=a.toml", "--omega=0.7")
+    assert found["exponent"] == pytest.approx(-0.06621, abs=1e-3)
+    again = stability.lyapunov(0.7, 2, 2, tolerance=1e-3, seed=found["seed"])
+    assert found["exponent"] == again.exponent
+
+
+@pytest.mark.parametrize(
+    ("flag", "complaint"),
+    [
+        ("--omega=fast", "omega = fast"),
+        ("--tolerance=1e-9", "raise max_steps"),
+        ("--method=guess", "'monte-carlo' or 'measure'"),
+        ("--threads=0", "threads = 0"),
+        ("--picture=taken.png", "--overwrite"),
+    ],
+)
+def test_bad_input_gets_one_line(capsys, flag, complaint):
+    Path("taken.png").touch()
+    assert execute([*PARTICLE, flag]) == 2
+    output = capsys.readouterr()
+    assert (output.out, output.err.count("\n")) == ("", 1)
+    assert complaint in output.err
+
+
+def test_ranks_and_threads_change_no_bit(capsys):
+    alone = answer(capsys, *EVERYTHING, "--threads=1")
+    shared = call(on_ranks(2, [*HPCSWARM, *EVERYTHING, "--threads=2", "--json"]))
+    assert json.loads(shared.stdout) == alone
+
+
+@pytest.mark.slow
+def test_another_cpu_changes_no_bit(capsys):
+    plain = {"NUMBA_CPU_NAME": "generic", "OPENBLAS_CORETYPE": "Nehalem"}
+    ours = answer(capsys, *EVERYTHING)
+    theirs = json.loads(call([*HPCSWARM, *EVERYTHING, "--json"], timeout=300, **plain).stdout)
+    assert theirs == ours
+
+
+@pytest.mark.slow
+def test_the_curves_are_listed_and_drawn(capsys):
+    found = answer(capsys, *PARTICLE, "--finite-time=20", "--curves", "--picture=a.png")
+    curves = found["curves"]
+    assert curves["split"] == 0.25
+    assert curves["critical"][curves["omega"].index(0)] == stability.critical_alpha(0, 0.25)
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
