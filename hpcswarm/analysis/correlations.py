@@ -10,6 +10,7 @@ from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.compiler import kernel
 
 MOST_BINS = 4096
+_SPARSE = 0.01
 
 
 def pair_sums(positions: Floats, velocities: Floats, bin_width: float) -> Floats:
@@ -50,7 +51,9 @@ def _add_pairs(places: Floats, fluctuations: Floats, sums: Floats) -> None:
 
 
 class Correlation(NamedTuple):
-    """The mean of u_i·u_j against distance, over that of u_i·u_i. Empty bins are left out.
+    """The mean of u_i·u_j against distance, over that of u_i·u_i.
+
+    Bins with under 1% of the pairs of the fullest are mostly noise, and are left out.
 
     Attributes:
         length: Where the function first crosses zero after its highest point.
@@ -66,7 +69,7 @@ class Correlation(NamedTuple):
         """From `pair_sums` added up over stretches of time. Errors come from leaving each out."""
         blocks = blocks[blocks[:, 1, 0] > 0]
         whole = blocks.sum(axis=0)
-        filled = np.flatnonzero(whole[1, 1:])
+        filled = np.flatnonzero(whole[1, 1:] > _SPARSE * whole[1, 1:].max())
         distances = (filled + 0.5) * bin_width
         with np.errstate(divide="ignore", invalid="ignore"):
             means = np.array([sums[0] / sums[1] for sums in (whole, *(whole - blocks))])

@@ -71,6 +71,11 @@ class Tracks:
         chosen = range(len(self)) if indices is None else indices
         return (frame for block in self.blocks(chosen) for frame in block)
 
+    def frame(self, number: int | None = None) -> Frame:
+        """One frame, chosen as in `index_of`."""
+        index = self.index_of(number)
+        return self.read(range(index, index + 1))[0]
+
     def index_of(self, number: int | None) -> int:
         """Where a frame is in `numbers`. A negative number counts from the end, and None is -1."""
         number = -1 if number is None else number

@@ -145,7 +145,9 @@ def view(file: str, out: str | None, quiet: bool, **given: Any) -> None:
     source, target = _source(file, given), _target(file, out, ".html")
     arguments = take(given, Thinning) | given | {"comm": click.get_current_context().obj}
     with report.progress("frame", quiet) as progress:
-        note = hpcswarm.write_player(source, target, **arguments, progress=progress)
+        note = hpcswarm.write_player(
+            source, target, **arguments, title=Path(file).name, progress=progress
+        )
     click.echo(f"wrote {target}: {note}")
 
 

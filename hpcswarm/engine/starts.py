@@ -65,8 +65,7 @@ def _has_frames(path: Path) -> bool:
 
 def _filmed_frame(path: Path, number: int | None) -> State:
     """Agents that stand still, or are seen in this frame alone, head the way that most do."""
-    tracks = filmed.from_file(path)
-    (frame,) = tracks.frames(range(index := tracks.index_of(number), index + 1))
+    frame = filmed.from_file(path).frame(number)
     known = ~np.isnan(frame.directions[:, 0])
     if not known.any():
         raise InputError(f"{path}: nothing moves in frame {frame.number}; choose another")

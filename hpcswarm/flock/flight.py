@@ -20,7 +20,8 @@ def first_state(flock: Flock, seed: int, start: State | None) -> State:
         side = flock.box or 100 * flock.radius * math.sqrt(flock.agents / 50)
         position = side * uniforms(seed, int(Purpose.START_POSITION), 0, 2 * flock.agents)
         deviations = normals(seed, int(Purpose.START_HEADING), 0, flock.agents)
-        position, heading = position.reshape(-1, 2), math.radians(flock.turn) * deviations
+        spread = flock.turn if flock.spread is None else flock.spread
+        position, heading = position.reshape(-1, 2), math.radians(spread) * deviations
     else:
         position, heading = checked_snapshot(start["position"], start["heading"], flock)
     return {

@@ -68,6 +68,12 @@ class Flock(Rules, Model):
     box: float | None = Field(
         None, gt=0, description="Side of the starting square; by default 100·R·√(agents/50)."
     )
+    spread: float | None = Field(
+        None,
+        ge=0,
+        le=360,
+        description="Deviation of the first headings, in degrees; by default turn.",
+    )
     noise: float = Field(
         0, ge=0, le=360, description="Deviation of a random turn after each move, in degrees."
     )
@@ -111,8 +117,11 @@ class Flock(Rules, Model):
         found = len(start["position"])
         if "agents" in self.model_fields_set and self.agents != found:
             raise InputError(f"agents = {self.agents}: the start has {found}; leave agents out")
-        if self.box:
-            raise InputError(f"box = {self.box:g}: this has no effect with a start; leave it out")
+        for name, value in (("box", self.box), ("spread", self.spread)):
+            if value is not None:
+                raise InputError(
+                    f"{name} = {value:g}: this has no effect with a start; leave it out"
+                )
         return self.replace(agents=found)
 
     @property

@@ -42,15 +42,13 @@ def draw_decision(
     tree = branches(points, angles, agent, rules)
     lines = np.stack([as_pairs(tree.starts), as_pairs(tree.ends)], axis=1)
     best = tree.first_moves[:, own == own.max()].any(axis=1)
-    for chosen, colour, style, label in (
-        (~tree.collides & ~best, GREY, "-", "after another first move"),
-        (~tree.collides & best, BLUE, "-", "after a best first move"),
-        (tree.collides, ORANGE, ":", "collides"),
+    for chosen, colour, width, label in (
+        (~tree.collides & ~best, GREY, 0.5, "after another first move"),
+        (~tree.collides & best, BLUE, 0.5, "after a best first move"),
+        (tree.collides, ORANGE, 1.2, "collides"),
     ):
         drawn = list(lines[chosen])
-        axes.add_collection(
-            LineCollection(drawn, colors=colour, linestyles=style, lw=0.7, label=label)
-        )
+        axes.add_collection(LineCollection(drawn, colors=colour, lw=width, label=label))
 
     size, offsets = 2 * rules.radius, points - points[agent]
     axes.add_collection(

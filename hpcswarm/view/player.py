@@ -4,7 +4,6 @@ import base64
 import importlib.resources
 import json
 import math
-import os
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +36,7 @@ def write_player(
     source: Swarm,
     path: PathLike,
     *,
+    title: str = "Swarm",
     megabytes: float = 20,
     overwrite: bool = False,
     comm: Comm = None,
@@ -57,8 +57,7 @@ def write_player(
             tracks = open_tracks(found)  # type: ignore[arg-type]
             run = found if isinstance(found, Run) else None
             data = _gather(tracks, run, room, team, progress)
-            file = run.path if run else source if isinstance(source, str | os.PathLike) else None
-            data["title"] = Path(file).name if file else "Swarm"
+            data["title"] = title
             page = (importlib.resources.files(__package__) / "player.html").read_text("utf-8")
             # Escaped so, no text can end the script element that holds it.
             text = json.dumps(data, separators=(",", ":")).replace("<", r"\u003c")

@@ -117,7 +117,7 @@ def draw_series(times: Array, values: Array, name: str, axes: Axes | None = None
     """One measure over time."""
     axes = axes or blank_axes()
     axes.plot(times, values, color=BLUE, linewidth=0.8)
-    axes.set_ylabel(label_of(name))
+    axes.set_ylabel(label_of(name).replace(" ", "\n"))
     return axes
 
 

@@ -1,0 +1,1 @@
+"""Studies of the flock (Charlesworth 2019, chapter 4)."""

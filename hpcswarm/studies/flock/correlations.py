@@ -1,0 +1,65 @@
+"""Whether the correlation length grows with the flock, for both scores (figures 4.4a and 4.12)."""
+
+from typing import Any
+
+import numpy as np
+
+from hpcswarm.analysis.averages import Average
+from hpcswarm.analysis.correlations import Correlation
+from hpcswarm.engine.result import Run
+from hpcswarm.flock import Flock
+from hpcswarm.studies.claims import Claim, Finding, Measured
+from hpcswarm.studies.lab import Lab
+from hpcswarm.swarms import measure
+from hpcswarm.view.colours import CATEGORIES
+from hpcswarm.view.grids import mean_over_repeats
+from hpcswarm.view.plots import draw_correlation
+
+SCORES = ("count", "continuous")
+
+
+def correlation(run: Run) -> dict[str, Any]:
+    """An observer. The flock's size is the root of its hull's area."""
+    found = measure(run, only=["main_size", "density", "correlation_length"], threads=1)
+    assert found.correlation is not None
+    return {
+        "size": np.nanmean(np.sqrt(found.series["main_size"] / found.series["density"])),
+        "correlation_length": found.correlation.length.mean,
+        "correlation_length_error": found.correlation.length.error,
+        "curve": np.stack(found.correlation[:3]),
+    }
+
+
+def run(lab: Lab) -> list[Finding]:
+    agents, steps, repeats = lab.size(([50, 75, 100], 400, 1), ([50, 100, 150, 200], 3000, 5))
+    vary = {"score": SCORES, "agents": agents}
+    found = lab.sweep(
+        "flocks", Flock(horizon=5), vary, steps=steps, repeats=repeats, observe=correlation
+    )
+    sizes = found["size"].mean(axis=-1)
+    lengths, errors = mean_over_repeats(found, "correlation_length")
+
+    panels, findings = lab.figure("correlations", 12, 3.8).subplots(1, 3), []
+    for row, score in enumerate(SCORES):
+        for k, count in enumerate(agents):
+            distances, values, bands = found["curve"][row, k, 0]
+            curve = Correlation(distances, values, bands, Average(lengths[row, k], errors[row, k]))
+            draw_correlation(curve, panels[row], color=CATEGORIES[k], label=f"{count} agents")
+        panels[row].set_title(score)
+        panels[row].legend(frameon=False)
+        style: dict[str, Any] = {"fmt": "os"[row], "color": CATEGORIES[row], "label": score}
+        panels[2].errorbar(sizes[row], lengths[row], errors[row], capsize=2, **style)
+        claim = Claim(f"exponent of correlation length against size, {score}", 1, 0.3)
+        findings.append(Finding(claim, _exponent(sizes[row], lengths[row], errors[row])))
+    panels[2].set(xlabel="root of the hull's area", ylabel="correlation length")
+    panels[2].legend(frameon=False)
+    return findings
+
+
+def _exponent(sizes: Any, lengths: Any, errors: Any) -> Measured:
+    """The slope in logarithms, by least squares."""
+    weights = np.log(sizes) - np.log(sizes).mean()
+    weights /= (weights**2).sum()
+    return Measured(
+        float(weights @ np.log(lengths)), float(np.linalg.norm(weights * errors / lengths))
+    )

@@ -1,0 +1,97 @@
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+from selenium.webdriver.support.select import Select
+from support import wait_for
+
+import hpcswarm
+from hpcswarm.cli.main import execute
+
+
+@pytest.fixture(scope="module")
+def browser():
+    programs = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (all(programs) or os.environ.get("REQUIRE_BROWSER")):
+        pytest.skip("needs chromium and chromedriver")
+    options = webdriver.ChromeOptions()
+    options.binary_location = programs[0]
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync window-size=1100,800"
+    for flag in [*flags.split(), *["no-sandbox"] * (os.geteuid() == 0)]:
+        options.add_argument(f"--{flag}")
+    with webdriver.Chrome(options, webdriver.ChromeService(programs[1])) as driver:
+        yield driver
+        assert driver.get_log("browser") == []
+
+
+def opened(browser, name):
+    browser.get(Path(name).absolute().as_uri())
+    return lambda name: browser.find_element("id", name)
+
+
+def picture(browser):
+    return browser.execute_script("return canvas.toDataURL()")
+
+
+def click_agent(browser, canvas, agent):
+    x, y = browser.execute_script(f"const d = view.dots[{agent}]; return [d.x, d.y]")
+    offset = x - canvas.size["width"] / 2, y - canvas.size["height"] / 2
+    ActionChains(browser).move_to_element_with_offset(canvas, *offset).click().perform()
+
+
+def test_a_flock_plays_scrubs_zooms_and_explains_a_decision(browser):
+    run = hpcswarm.run(hpcswarm.Flock(agents=20), steps=30, seed=1, out="a.h5")
+    assert execute(["view", "a.h5"]) == 0
+    element = opened(browser, "a.html")
+    element("scrub").send_keys(*[Keys.RIGHT] * 7)
+    assert element("now").text == "step 7"
+
+    click_agent(browser, element("swarm"), 4)
+    rows = element("scores").find_elements("tag name", "tr")
+    scores = hpcswarm.flock.scores(run.frames["position"][7], run.frames["heading"][7])[4]
+    assert [float(row.text.split()[1].replace("collides", "0")) for row in rows] == scores.tolist()
+    assert rows[run.frames["move"][8, 4]].get_attribute("class") == "chosen"
+
+    pictures = [picture(browser)]
+    Select(element("colour")).select_by_visible_text("group")
+    pictures.append(picture(browser))
+    ActionChains(browser).scroll_from_origin(
+        ScrollOrigin.from_element(element("swarm")), 0, -99
+    ).perform()
+    wait_for(lambda: picture(browser) not in pictures)
+    assert pictures[0] != pictures[1]
+    element("play").click()
+    wait_for(lambda: element("now").text != "step 7")
+    assert "opacity" in element("series").text
+
+
+def test_tracks_in_space_rotate_and_their_text_stays_text(browser):
+    attack = "</script><img src=x onerror=alert(1)>"
+    rows = [
+        f"{f},{name},{f + k},{k * k},{k}"
+        for f in range(5)
+        for k, name in enumerate([attack, "b", "c"])
+    ]
+    Path("<i>a.csv").write_text("\n".join(["frame,id,x,y,z", *rows]))
+    assert execute(["view", "<i>a.csv", "--out=a.html", "--radius=0.1"]) == 0
+    element = opened(browser, "a.html")
+    click_agent(browser, element("swarm"), 0)
+    assert element("hint").text == f"Agent {attack}"
+    assert browser.title == "<i>a.csv"
+    before = picture(browser)
+    ActionChains(browser).drag_and_drop_by_offset(element("swarm"), 90, 30).perform()
+    assert picture(browser) != before
+    assert browser.execute_script("return [view.x, view.y]") == [0, 0]
+
+
+def test_a_long_run_is_thinned_to_the_stated_size():
+    tracks = np.random.default_rng(1).normal(size=(2000, 100, 2))
+    note = hpcswarm.write_player(tracks, "a.html", megabytes=0.3)
+    assert 150_000 < Path("a.html").stat().st_size < 300_000
+    assert note.endswith(" of 2000 frames")
