@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 State: TypeAlias = dict[str, "Array"]
 """Everything that the next step depends on, as named arrays of fixed shapes.
 
-`position` has the shape (agents, 2 or 3). A model whose population changes pads the agent axis,
+`position` has the shape (agents, dimensions). A model whose population changes pads the agent axis,
 and keeps flags in `present`.
 """
 
@@ -32,8 +32,13 @@ class Model(Parameters, abc.ABC):
     recorded: ClassVar[tuple[str, ...]]
     """The arrays of the state that a trajectory holds. Their first axis runs over agents."""
     measures: ClassVar[tuple[str, ...]]
+    averaged: ClassVar[bool] = True
+    """Whether a run is summarised by the means of its measures, and not only by its `outcome`."""
     start_columns: ClassVar[tuple[str, ...]] = ("x", "y", "heading")
-    """The columns of a table that starts a run, in the order assumed if it has no header."""
+    """The columns of a table that starts a run, in the order assumed if it has no header.
+
+    A model with none takes no start.
+    """
 
     @abc.abstractmethod
     def first_state(self, seed: int, start: State | None) -> State:
@@ -55,9 +60,32 @@ class Model(Parameters, abc.ABC):
     def memory(self) -> float:
         """An upper estimate of the bytes that one thread needs for a step."""
 
-    @abc.abstractmethod
-    def link_distance(self) -> float:
-        """Agents within this distance of each other belong to one group."""
+    def begin(self, state: State, seed: int, spread: Spread) -> State:
+        """`first_state` completed by any work that is to be shared, and done only once."""
+        return state
+
+    def is_over(self, state: State) -> bool:
+        """Whether the run ends with this state, though it may have steps left."""
+        return False
+
+    def outcome(self, state: State) -> dict[str, Any]:
+        """The results that the last state alone decides. A sweep keeps the single numbers."""
+        return {}
+
+    def title(self, state: State) -> str:
+        """What a summary calls the run."""
+        return f"{self.name} of {len(state['position'])} agents"
+
+    def user_code(self) -> tuple[str, ...]:
+        """The parameters' values that name a user's function. Validation must not load them."""
+        return ()
+
+    def check(self) -> None:
+        """Refuse what validation cannot see, since it loads no data and no user's code."""
+
+    def link_distance(self) -> float | None:
+        """Agents within this distance belong to one group. None leaves it to their spacing."""
+        return None
 
     def starting_from(self, start: State) -> Self:
         """These parameters, completed by what the start implies."""

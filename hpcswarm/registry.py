@@ -5,7 +5,7 @@ import pkgutil
 from hpcswarm.errors import unknown
 from hpcswarm.model import Model
 
-MODELS = {"flock": "hpcswarm.flock.parameters:Flock"}
+MODELS = {"flock": "hpcswarm.flock.parameters:Flock", "pso": "hpcswarm.pso.model:ParticleSwarm"}
 
 
 def model_class(name: str) -> type[Model]:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from hpcswarm.engine import hdf
@@ -12,11 +13,12 @@ from hpcswarm.engine.result import Run
 from hpcswarm.engine.runs import run
 from hpcswarm.engine.settings import Progress
 from hpcswarm.engine.sweeps.driver import sweep
-from hpcswarm.engine.sweeps.storage import Sweep
+from hpcswarm.engine.sweeps.storage import Sweep, grid_of
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model
 from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.registry import MODELS, model_class
+from hpcswarm.usercode import located
 
 
 def load(path: PathLike) -> Run | Sweep:
@@ -37,6 +39,7 @@ def resume(
     path: PathLike,
     *,
     steps: int | None = None,
+    function: str | Sequence[str] = (),
     observe: Sequence[str] = (),
     ranks_per_cell: int = 1,
     checkpoint: float | str = 60,
@@ -50,7 +53,8 @@ def resume(
     Args:
         path: The `out` that it was given.
         steps: A new total for a run, which may be finished already.
-        observe: A sweep's observers, named again: a file alone never makes code run.
+        function, observe: The user's functions that a model calls, and a sweep's observers,
+            named again: a file alone never makes code run.
         ranks_per_cell, checkpoint, walltime, comm, threads, progress: As in `sweep`.
     """
     with team_of(comm, threads) as team:
@@ -60,24 +64,40 @@ def resume(
             header = output.existing()
             options: dict[str, Any] = header.schedule.model_dump()
             options.update(out=output.path, resume=True, checkpoint=checkpoint, walltime=walltime)
-            options.update(comm=team, progress=progress)
+            options.update(comm=team, threads=threads, progress=progress)
             if header.model not in MODELS or header.needs_script:
                 raise InputError(f"{path} needs the code of its script: run that with resume=True")
+            model = _model_with(header, [function] if isinstance(function, str) else function)
+            if model is None or (header.observers and not observe):
+                raise InputError(
+                    f"{path} runs code that you must name: {output.how_to_resume(header)}"
+                )
             if header.sweep is None:
                 options["steps"] = header.schedule.steps if steps is None else steps
-                return run(_model_of(header), **options)
+                return run(model, **options)
             if steps not in (None, header.schedule.steps):
                 raise InputError(
                     f"steps = {steps}: a sweep keeps its {header.schedule.steps} steps"
                 )
-            if header.observers and not observe:
-                raise InputError(
-                    f"{path} runs code that you must name: {output.how_to_resume(header)}"
-                )
             options.update(header.sweep, observe=observe, ranks_per_cell=ranks_per_cell)
-            return sweep(_model_of(header), **options)
+            return sweep(model, **options)
 
         return team.lead(plan)
+
+
+def _model_with(header: Header, functions: Sequence[str]) -> Model | None:
+    """The model, unless it would call a function other than these, whose files may have moved."""
+    named = {Path(text).name: text for text in map(located, functions)}
+    moved = {
+        parameter: named.get(Path(value).name, value)
+        for parameter, value in header.parameters.items()
+        if value in header.functions
+    }
+    model = _model_of(header).replace(**moved)
+    # The header's own list is not to be trusted: only the models know what they would call.
+    points = grid_of(header).points() if header.sweep else [{}]
+    called = {text for values in points for text in model.replace(**values).user_code()}
+    return model if called <= set(map(located, functions)) else None
 
 
 def _model_of(header: Header) -> Model:

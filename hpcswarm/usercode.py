@@ -19,18 +19,27 @@ class UserFunction:
     """`module:name` or `file.py:name`. It travels as that text, and each rank loads it itself."""
 
     def __init__(self, text: str) -> None:
-        source, _, self.__name__ = text.rpartition(":")
-        if not source or not self.__name__:
-            raise InputError(f"{text!r}: name a function as file.py:name or module:name")
-        # A later job may be started in another folder.
-        if Path(f"{source}.py").is_file():
-            source += ".py"
-        source = str(Path(source).expanduser().absolute()) if source.endswith(".py") else source
-        self.text = f"{source}:{self.__name__}"
+        self.text, self.__name__ = located(text), text.rpartition(":")[2]
         _load(self.text)
 
+    @property
+    def loaded(self) -> Callable[..., Any]:
+        """The function itself."""
+        return _load(self.text)
+
     def __call__(self, *arguments: Any, **options: Any) -> Any:
-        return _load(self.text)(*arguments, **options)
+        return self.loaded(*arguments, **options)
+
+
+def located(text: str) -> str:
+    """A function's name as a later job, in another folder, must give it. This loads nothing."""
+    source, _, name = text.rpartition(":")
+    if not source or not name:
+        raise InputError(f"{text!r}: name a function as file.py:name or module:name")
+    if os.path.isfile(f"{source}.py"):
+        source += ".py"
+    source = str(Path(source).expanduser().absolute()) if source.endswith(".py") else source
+    return f"{source}:{name}"
 
 
 def name_of(function: Callable[..., Any]) -> str:
@@ -73,7 +82,7 @@ def source_digest(functions: Iterable[Callable[..., Any]]) -> str | None:
         while isinstance(function, functools.partial):
             function = function.func
         with contextlib.suppress(OSError, TypeError):
-            found = _load(function.text) if isinstance(function, UserFunction) else function
+            found = function.loaded if isinstance(function, UserFunction) else function
             sources.append(inspect.getsource(found))
     return _digest("".join(sources).encode()) if sources else None
 
@@ -84,7 +93,7 @@ def _digest(data: bytes) -> str:
 
 def require_signature(function: Callable[..., Any], *arguments: Any, **options: Any) -> None:
     """Refuse now a function that every call would fail on."""
-    loaded = _load(function.text) if isinstance(function, UserFunction) else function
+    loaded = function.loaded if isinstance(function, UserFunction) else function
     try:
         inspect.signature(loaded).bind(*arguments, **options)
     except (TypeError, ValueError) as error:

@@ -89,7 +89,7 @@ def _made_restartable(program: click.Group, words: list[str]) -> list[str]:
     axes = parse_axes(given.get("vary", ()))
     model = first_point(kind, take(given, kind), axes)
     grid = Grid(axes, parse_zipped(given.get("zipped", ())), given.get("repeats", 1))
-    survey(model, grid, load_start(model, given["start"], given["start_frame"]))
+    survey(model, grid, load_start(model, given.get("start"), given.get("start_frame")))
     # A requeued job takes --overwrite as --resume, once it has begun its output.
     return words if given["overwrite"] or given["resume"] else [*words, "--resume"]
 

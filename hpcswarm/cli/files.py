@@ -17,6 +17,12 @@ _FILE = click.Argument(["file"])
     params=[
         _FILE,
         click.Option(["--steps"], metavar="TOTAL", help="A new total for a run."),
+        click.Option(
+            ["--function"],
+            multiple=True,
+            metavar="FILE.py:NAME",
+            help="Your function that the search minimises, named again.",
+        ),
         *flags_of(Pace),
         *(options.RANKS_PER_CELL, options.OBSERVE, options.PICTURE),
         options.switch("--overwrite", "Replace the picture."),

@@ -60,9 +60,7 @@ def sweep_group() -> click.Group:
 
 def _flags(model: type[Model], default_out: str) -> list[click.Parameter]:
     columns = ", ".join(model.start_columns)
-    return [
-        *flags_of(model),
-        *flags_of(Schedule),
+    starts = [
         click.Option(["--start"], metavar="FILE", help=f"A table of {columns}, or an earlier run."),
         click.Option(
             ["--start-frame"],
@@ -70,6 +68,11 @@ def _flags(model: type[Model], default_out: str) -> list[click.Parameter]:
             metavar="N",
             help="The earlier run's frame; by default its final state.",
         ),
+    ]
+    return [
+        *flags_of(model),
+        *flags_of(Schedule, () if model.averaged else ("steps", "seed", "every")),
+        *(starts if columns else ()),
         click.Option(
             ["--out"],
             metavar="FILE",

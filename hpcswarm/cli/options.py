@@ -24,7 +24,7 @@ def flags_of(parameters: type[Parameters], only: Iterable[str] = ()) -> list[cli
             click.Option(
                 [f"--{name.replace('_', '-')}"],
                 type=click.UNPROCESSED,
-                metavar=words or ("N" if int in kinds else "X"),
+                metavar=words or ("N" if int in kinds else "TEXT" if str in kinds else "X"),
                 help=f"{field.description}{default}",
             )
         )

@@ -97,12 +97,14 @@ def finished(result: hpcswarm.Run | hpcswarm.Sweep, picture: Path | None, as_jso
     )
     if as_json:
         parameters = result.model.model_dump()
-        print_json(result.numbers() | schedule.model_dump() | {"parameters": parameters} | files)
+        results = result.outcome | result.numbers()
+        print_json(results | schedule.model_dump() | {"parameters": parameters} | files)
         return 0
-    click.echo(
-        f"{result.model.name} of {len(result.state['position'])} agents, seed {schedule.seed}, "
-        f"averaged over steps {schedule.first_averaged} to {schedule.steps}"
-    )
+    span = f", averaged over steps {schedule.first_averaged} to {schedule.steps}"
+    title = f"{result.model.title(result.state)}, seed {schedule.seed}"
+    click.echo(title + span if result.summary else title)
+    for name, value in result.outcome.items():
+        click.echo(f"  {name:<14} {_briefly(value)}")
     for name, (mean, error) in result.summary.items():
         click.echo(f"  {name:<14} {_with_error(mean, error)}")
     click.echo(f"wrote {' and '.join(str(path) for path in files.values() if path)}")
@@ -125,6 +127,12 @@ def _finished_sweep(sweep: hpcswarm.Sweep, as_json: bool) -> int:
     return CELLS_FAILED if failed else 0
 
 
+def _briefly(value: Any) -> str:
+    if getattr(value, "ndim", 0):
+        return " ".join([*map(_briefly, value[:10]), *["..."] * (len(value) > 10)])
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
 def _with_error(mean: float, error: float) -> str:
     """A mean, to the two digits of its error."""
     if not error > 1e-12 * abs(mean):
@@ -145,7 +153,11 @@ def estimated(estimate: Estimate, as_json: bool) -> None:
     click.echo(f"disk    {in_bytes(estimate.disk)}, and as much again while it is merged")
 
 
+def _plain(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 def print_json(fields: dict[str, Any]) -> None:
     """One line of strict JSON, in which NaN and infinities are null."""
-    plain = json.loads(json.dumps(fields, default=str), parse_constant=lambda _: None)
+    plain = json.loads(json.dumps(fields, default=_plain), parse_constant=lambda _: None)
     click.echo(json.dumps(plain))

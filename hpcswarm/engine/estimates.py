@@ -1,5 +1,6 @@
 """What a run or sweep will cost, from a short trial on this machine."""
 
+import contextlib
 import math
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hpcswarm.engine.loop import trajectory_bytes
+from hpcswarm.engine.runs import threads_for
 from hpcswarm.engine.settings import Schedule
 from hpcswarm.engine.starts import Start, load_start
 from hpcswarm.engine.sweeps.grid import Grid
@@ -53,7 +55,7 @@ def estimate(
     threads: int | None = None,
 ) -> Estimate:
     """Estimate a run or, if `vary` is given, a sweep. The arguments are those of `sweep`."""
-    with team_of(comm, threads) as team:
+    with team_of(comm, threads) as team, contextlib.ExitStack() as stack:
 
         def plan() -> Estimate:
             grid, schedule = Grid(vary or {}, zipped, repeats), Schedule(steps=steps, every=every)
@@ -61,6 +63,7 @@ def estimate(
                 raise InputError(f"ranks_per_cell = {ranks_per_cell}: must be at least 1")
             given = load_start(model, start, start_frame)
             found = survey(model, grid, given)
+            stack.enter_context(threads_for(found.user_code, team, threads))
             memory = team.require_memory(found.largest.memory(), rank_0=grid.size * BYTES_PER_CELL)
 
             ends = sorted(

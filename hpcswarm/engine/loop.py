@@ -35,6 +35,10 @@ class Segment(NamedTuple):
     measures: dict[str, Floats]
     state: State
 
+    def ends(self, model: Model, schedule: Schedule) -> bool:
+        """Whether the run is whole with this segment."""
+        return self.last == schedule.steps or model.is_over(self.state)
+
     def flattened(self) -> dict[str, Array]:
         """The segment as named arrays."""
         arrays = {"steps": np.array([self.first, self.last])}
@@ -71,11 +75,11 @@ def advance(
     record: bool = True,
     until: int | None = None,
 ) -> Iterator[Segment]:
-    """Step to the end of the schedule or a request to stop, with a segment per checkpoint.
+    """Step to the end of the run or a request to stop, with a segment per checkpoint.
 
     Args:
         model, schedule: What to run. The schedule has a seed.
-        before: The segment to go on from, or the state at step 0.
+        before: The segment to go on from, or the model's first state.
         team: This is rank 0 of it.
         clock: Says when to save and when to stop.
         progress: Told of each step.
@@ -85,13 +89,19 @@ def advance(
     assert schedule.seed is not None
     step, state = (before.last, before.state) if isinstance(before, Segment) else (0, before)
     recorder = _Recorder(model, schedule.every, model.recorded if record else (), team)
-    if not isinstance(before, Segment):
-        recorder.add(step, state)
     spread = functools.partial(team.map, heed_stop=True)
+    if not isinstance(before, Segment):
+        try:
+            state = model.begin(state, schedule.seed, spread)
+        except Abandoned:
+            return
+        recorder.add(step, state)
     while True:
         if progress:
             progress(step, schedule.steps)
         if step >= (schedule.steps if until is None else until) or team.stop:
+            break
+        if model.is_over(state):
             break
         if recorder.steps and (clock.checkpoint_is_due() or recorder.size > SEGMENT_BYTES):
             yield recorder.cut()

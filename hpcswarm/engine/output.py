@@ -136,6 +136,7 @@ class Output:
             return "run it again (a script needs resume=True)"
         name = str(self)
         words = ["hpcswarm", "resume", f"./{name}" if name.startswith("-") else name]
+        words += [f"--function={text}" for text in header.functions]
         return shlex.join([*words, *(f"--observe={text}" for text in header.observers)])
 
 

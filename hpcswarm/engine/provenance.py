@@ -78,6 +78,7 @@ class Header(pydantic.BaseModel):
         model: The model's name, or that of a user's function.
         start: A digest of the user's start, if there was one.
         sweep: The grid and its options, for a sweep.
+        functions: The user's functions that the model's parameters name.
         bound: The plain values that the user's functions have bound or enclosed.
         code: A digest of the source of the user's functions.
         replaces: Whether the user gave leave to overwrite another file of this name.
@@ -92,6 +93,7 @@ class Header(pydantic.BaseModel):
     schedule: Schedule
     start: str | None = None
     sweep: dict[str, Any] | None = None
+    functions: list[str] = []
     bound: dict[str, Any] = {}
     code: str | None = None
     replaces: bool = False
@@ -122,14 +124,13 @@ class Header(pydantic.BaseModel):
     def identity(self) -> dict[str, Any]:
         """What must stay the same for this work to be continued."""
         fixed = {"kind": self.kind, "model": self.model, "seed": self.schedule.seed} | self.bound
-        if self.sweep is None:
-            return fixed | self.parameters | {"every": self.schedule.every, "start": self.start}
-        options = {name: value for name, value in self.sweep.items() if name not in _GROWING}
         # The user's files may have moved.
+        fixed |= {n: Path(v).name if v in self.functions else v for n, v in self.parameters.items()}
+        if self.sweep is None:
+            return fixed | {"every": self.schedule.every, "start": self.start}
+        options = {name: value for name, value in self.sweep.items() if name not in _GROWING}
         options["observe"] = [Path(text).name for text in self.observers]
-        return (
-            fixed | self.parameters | self.schedule.model_dump() | options | {"start": self.start}
-        )
+        return fixed | self.schedule.model_dump() | options | {"start": self.start}
 
 
 class _Versioned(pydantic.BaseModel):

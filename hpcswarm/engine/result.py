@@ -19,8 +19,9 @@ class Run:
 
     Attributes:
         model: Its parameters.
-        schedule: Its `steps`, `seed`, `every` and `settle`.
-        summary: Each measure's `mean` and standard `error` after settling.
+        schedule: Its `steps`, `seed`, `every` and `settle`. A run that ended early has as many
+            steps as it took.
+        summary: Each measure's `mean` and standard `error` after settling, if it is averaged.
         measures: Each measure at every step: (steps + 1,).
         frames: Each recorded array at every `every`-th step: (frames, agents, ...).
         state: The state after the last step. It can be the `start` of another run.
@@ -38,12 +39,14 @@ class Run:
     @classmethod
     def from_segment(cls, model: Model, schedule: Schedule, whole: Segment) -> Self:
         """The run that one segment covers."""
+        schedule = schedule.model_copy(update={"steps": whole.last})
         summary = _summarise(model, schedule, whole.measures)
         return cls(model, schedule, summary, whole.measures, whole.frames, whole.state)
 
     @classmethod
     def from_file(cls, model: Model, schedule: Schedule, path: Path) -> Self:
         """The run that a trajectory holds."""
+        schedule = schedule.model_copy(update={"steps": trajectory.last_step(path)})
         with hdf.reading(path) as file:
             measures = hdf.StoredArrays(
                 path, trajectory.measure_names(file), trajectory.read_frames
@@ -51,6 +54,11 @@ class Run:
             frames = hdf.StoredArrays(path, trajectory.recorded_names(file), trajectory.read_frames)
             summary, state = _summarise(model, schedule, file), trajectory.final_state(file)
         return cls(model, schedule, summary, measures, frames, state, path)
+
+    @property
+    def outcome(self) -> dict[str, Any]:
+        """The results that the last state alone decides, such as a search's `fun` and `x`."""
+        return self.model.outcome(self.state)
 
     def rows(self, name: str, rows: slice) -> Array:
         """Part of a recorded array or a measure, without reading the rest from the file."""
@@ -60,9 +68,11 @@ class Run:
         )
 
     def numbers(self) -> dict[str, float]:
-        """The summary as plain numbers: `order`, `order_error` and so on."""
-        return as_numbers(self.summary)
+        """The summary and the outcome as plain numbers: `order`, `order_error` and so on."""
+        single = {n: value for n, value in self.outcome.items() if isinstance(value, int | float)}
+        return single | as_numbers(self.summary)
 
 
 def _summarise(model: Model, schedule: Schedule, series: Mapping[str, Any]) -> dict[str, Average]:
-    return {name: average(series[name], schedule.first_averaged) for name in model.measures}
+    names = model.measures if model.averaged else ()
+    return {name: average(series[name], schedule.first_averaged) for name in names}

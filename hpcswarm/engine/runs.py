@@ -1,9 +1,10 @@
 """Run a model, in memory or into a file with checkpoints."""
 
+import contextlib
 import functools
 import logging
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from hpcswarm.engine import trajectory
 from hpcswarm.engine.clock import Clock
@@ -19,6 +20,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.parallel.resources import in_bytes
 from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.usercode import UserFunction, source_digest
 
 
 def run(
@@ -51,16 +53,18 @@ def run(
         resume: Whether to go on with `out`, if it has been begun with the same settings.
         checkpoint, walltime: See `Pace`.
         comm: An MPI communicator, all of whose ranks must make the call. Rank 0's arguments count.
-        threads: Per rank. By default, the rank's share of the cores.
+        threads: Per rank. By default, the rank's share of the cores, or 1 if the model calls a
+            user's function: giving more declares that to be thread-safe.
         progress: Called with the steps done and their total.
 
     Raises:
         InputError: Before any work.
         Stopped: After a checkpoint, on a signal or at the end of the wall time.
     """
-    with team_of(comm, threads) as team:
+    with team_of(comm, threads) as team, contextlib.ExitStack() as stack:
 
         def plan() -> Run:
+            stack.enter_context(threads_for(model.user_code(), team, threads))
             schedule = Schedule.of(steps=steps, seed=seed, every=every, settle=settle)
             clock = Clock(Pace(checkpoint=checkpoint, walltime=walltime), team.stop)
             given = load_start(model, start, start_frame)
@@ -77,7 +81,7 @@ def run(
                 schedule = header.schedule
                 _warn_of_disk(output, trajectory_bytes(settled, schedule, state), header)
                 reached = continue_file(settled, header, given, output, team, clock, progress)
-                if reached < schedule.steps:
+                if reached is not None:
                     where = f"at step {reached} of {schedule.steps}"
                     raise output.stopped(header, team.stop.reason, where)
             return Run.from_file(settled, schedule, output.path)
@@ -87,10 +91,22 @@ def run(
 
 def header_of(model: Model, schedule: Schedule, start: State | None) -> Header:
     """The header of a new run."""
-    parameters = model.model_dump(mode="json")
     return Header(
-        kind="run", model=model.name, parameters=parameters, schedule=schedule, start=digest(start)
+        kind="run",
+        model=model.name,
+        parameters=model.model_dump(mode="json"),
+        schedule=schedule,
+        start=digest(start),
+        functions=list(model.user_code()),
+        code=source_digest(map(UserFunction, model.user_code())),
     )
+
+
+def threads_for(
+    user_code: Sequence[str], team: Team, threads: int | None
+) -> contextlib.AbstractContextManager[Team]:
+    """Within this, a user's functions run in one thread per rank, unless `threads` was given."""
+    return team_of(team, 1 if user_code and threads is None else None)
 
 
 def refuse_without_file(**options: object) -> None:
@@ -113,10 +129,10 @@ def _run_in_memory(
     state = model.first_state(schedule.seed, start)
     # Every rank gets a copy of the result.
     team.require_memory(model.memory(), per_rank=2 * trajectory_bytes(model, schedule, state))
-    whole = Segment.joined(advance(model, schedule, state, team, clock, progress))
-    if whole.last < schedule.steps:
+    segments = list(advance(model, schedule, state, team, clock, progress))
+    if not (segments and segments[-1].ends(model, schedule)):
         raise KeyboardInterrupt(f"a rank received {team.stop.reason}")
-    return Run.from_segment(model, schedule, whole)
+    return Run.from_segment(model, schedule, Segment.joined(segments))
 
 
 def continue_file(
@@ -127,8 +143,8 @@ def continue_file(
     team: Team,
     clock: Clock,
     progress: Progress | None = None,
-) -> int:
-    """Go on from whatever has been saved, and merge at the end. Returns the step reached."""
+) -> int | None:
+    """Go on from whatever has been saved, and merge at the end. Returns any step it stopped at."""
     schedule, journal, finished = header.schedule, output.journal, output.finished_part(header)
     assert schedule.seed is not None
     end = trajectory.read_end(output.path) if finished else None
@@ -138,20 +154,27 @@ def continue_file(
         raise InputError(f"steps = {schedule.steps}: {output} has reached step {reached}")
     if finished and finished.schedule == schedule:
         journal.remove()
-        return merged
+        return None
 
     before = end or model.first_state(schedule.seed, start or output.stored_start(header))
-    header, reached = output.begin(header, start, team), max(merged, 0)
+    header = output.begin(header, start, team)
     compute = functools.partial(advance, model, schedule, team=team, clock=clock, progress=progress)
-    for segment, is_new in read_or_compute(journal, before, compute):
-        if is_new:
-            journal.write(segment.last, segment.flattened())
-        reached = segment.last
-    if reached == schedule.steps:
-        output.require_ours(header)
-        trajectory.write(output.path, header, model, _all_segments(output, header, merged))
-        journal.remove()
-    return reached
+    try:
+        for end, is_new in read_or_compute(journal, before, compute):
+            if is_new:
+                journal.write(end.last, end.flattened())
+    except InputError:
+        # What a user's function returns can be refused only once it has been called.
+        if not journal.numbers():
+            journal.remove()
+        raise
+    if not (end and end.ends(model, schedule)):
+        return end.last if end else 0
+    output.require_ours(header)
+    segments = _all_segments(output, header, merged, end.last)
+    trajectory.write(output.path, header, model, segments, end.last)
+    journal.remove()
+    return None
 
 
 def read_or_compute(
@@ -182,7 +205,7 @@ def _saved_segments(journal: Journal, after: int) -> Iterator[Segment]:
             journal.drop(number)
 
 
-def _all_segments(output: Output, header: Header, merged: int) -> Iterator[Segment]:
+def _all_segments(output: Output, header: Header, merged: int, last: int) -> Iterator[Segment]:
     if merged >= 0:
         yield from trajectory.read_segments(output.path, header.schedule.every)
     for segment in _saved_segments(output.journal, merged):
@@ -190,7 +213,7 @@ def _all_segments(output: Output, header: Header, merged: int) -> Iterator[Segme
             break
         merged = segment.last
         yield segment
-    if merged < header.schedule.steps:
+    if merged < last:
         raise OSError(f"a checkpoint was damaged meanwhile: {output.how_to_resume(header)}")
 
 

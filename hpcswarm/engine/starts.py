@@ -24,6 +24,8 @@ _AXES = ("x", "y", "z")
 
 def load_start(model: Model, start: Start, frame: int | None = None) -> State | None:
     """The start as arrays: `position`, and each other column that the model asks for."""
+    if start is not None and not model.start_columns:
+        raise InputError(f"the {model.name} model takes no start: leave it out")
     names = ["position", *(name for name in model.start_columns if name not in _AXES)]
     path = Path(start).expanduser() if isinstance(start, str | os.PathLike) else None
     if path and hdf.is_hdf5(path):

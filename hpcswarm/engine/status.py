@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hpcswarm.engine import trajectory
 from hpcswarm.engine.files import PathLike
 from hpcswarm.engine.journal import is_claimed
 from hpcswarm.engine.output import Output
@@ -27,7 +28,7 @@ def _describe(output: Output) -> dict[str, Any]:
     if header.kind == "run":
         finished = output.finished_part(header)
         saved = output.journal.numbers() if unfinished else []
-        done = max(finished.schedule.steps if finished else 0, *saved, 0)
+        done = max(trajectory.last_step(output.path) if finished else 0, *saved, 0)
         counts = {"done": done, "total": header.schedule.steps}
     else:
         assert header.schedule.seed is not None

@@ -20,34 +20,37 @@ _CHUNK_BYTES = 1 << 17
 _ROWS_AT_ONCE = 1 << 20
 
 
-def write(path: Path, header: Header, model: Model, segments: Iterable[Segment]) -> None:
-    """Merge the segments of a whole run into one file. Only one is in memory at a time."""
+def write(path: Path, header: Header, model: Model, segments: Iterable[Segment], last: int) -> None:
+    """Merge a run's segments up to its `last` step into one file. One is in memory at a time."""
     every = header.schedule.every
     with hdf.writing(path, header) as file:
         for segment in segments:
             if segment.first == 0:
-                _lay_out(file, header, model, segment.state)
+                _lay_out(file, model, segment.state, last, every)
             frame = math.ceil(segment.first / every)
             for name, frames in segment.frames.items():
                 file[name][frame : frame + len(frames)] = _in_space(name, frames)
+                if _is_wide(name, frames):
+                    shadow = file[f"particles/all/{name}/value"]
+                    shadow[frame : frame + len(frames)] = frames[..., :3]
             for name, values in segment.measures.items():
                 file[name][segment.first : segment.last + 1] = values
                 recorded = values[frame * every - segment.first :: every]
                 file[f"observables/{name}/value"][frame : frame + len(recorded)] = recorded
-        assert segment.last == header.schedule.steps
+        assert segment.last == last
         for name, array in segment.state.items():
             file.create_dataset(f"state/{name}", data=array, fletcher32=array.size > 1)
 
 
-def _lay_out(file: h5py.File, header: Header, model: Model, state: State) -> None:
-    steps, every = header.schedule.steps, header.schedule.every
+def _lay_out(file: h5py.File, model: Model, state: State, steps: int, every: int) -> None:
     agents, dimensions = state["position"].shape
     file.attrs["dimensions"] = dimensions
     file.create_group("h5md").attrs["version"] = np.array([1, 1], np.int32)
     file.create_group("h5md/author").attrs["name"] = "unknown"
     file.create_group("h5md/creator").attrs.update(name="hpcswarm", version=hpcswarm.__version__)
     time, step = _ramp(file, "time", steps, every), _ramp(file, "step", steps, 1)
-    agent, space = hdf.scale(file, "agent", np.arange(agents)), hdf.scale(file, "space", [*"xyz"])
+    agent = hdf.scale(file, "agent", np.arange(agents))
+    space = hdf.scale(file, "space", [*"xyz"] if dimensions <= 3 else np.arange(dimensions))
 
     def add_element(group: str, values: h5py.Dataset) -> None:
         file[f"{group}/value"], file[f"{group}/step"], file[f"{group}/time"] = values, time, time
@@ -56,6 +59,8 @@ def _lay_out(file: h5py.File, header: Header, model: Model, state: State) -> Non
         frame = _in_space(name, state[name])
         values = _series(file, name, len(time), frame)
         hdf.label(values, *(time, agent, space)[: values.ndim])
+        if _is_wide(name, frame):
+            values = _series(file, None, len(time), frame[:, :3])
         add_element(f"particles/all/{name}", values)
     for name in model.measures:
         hdf.label(_series(file, name, steps + 1, np.zeros(())), step)
@@ -90,8 +95,13 @@ def _ramp(file: h5py.File, name: str, last: int, stride: int) -> h5py.Dataset:
     return axis
 
 
+def _is_wide(name: str, array: Array) -> bool:
+    """Whether H5MD gets only the first three coordinates. The root of the file has them all."""
+    return name in _VECTORS and array.shape[-1] > 3
+
+
 def _in_space(name: str, array: Array) -> Array:
-    if name not in _VECTORS:
+    if name not in _VECTORS or _is_wide(name, array):
         return array
     return np.pad(array, [(0, 0)] * (array.ndim - 1) + [(0, 3 - array.shape[-1])])
 
@@ -115,6 +125,12 @@ def measure_names(file: h5py.File) -> list[str]:
 def final_state(file: h5py.File) -> State:
     """The state after the last step, whether that was recorded or not."""
     return {name: dataset[...] for name, dataset in file["state"].items()}
+
+
+def last_step(path: Path) -> int:
+    """The step at which a finished run ended."""
+    with hdf.reading(path) as file:
+        return len(file["step"]) - 1
 
 
 def read_end(path: Path) -> Segment:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from hpcswarm import lazy
+from hpcswarm.pso.model import ParticleSwarm
 from hpcswarm.pso.parameters import HISTORIES, Rules
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ else:
 
 __all__ = [
     "HISTORIES",
+    "ParticleSwarm",
     "Rules",
     "Trials",
     "cec2013",

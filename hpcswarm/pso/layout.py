@@ -80,7 +80,7 @@ def new_swarm(runs: Sequence[Rules], seeds: Sequence[int], bounds: Floats) -> Sw
     """A swarm that has yet to be scattered, for one run or for `WIDTH` of them."""
     lanes, particles, dim = (len(runs),) * (len(runs) > 1), runs[0].settled.particles, len(bounds)
     lengths = *[dim * particles] * 3, particles, particles, dim, dim, _ROWS
-    keys = np.array([key(seed, int(Purpose.PARTICLE_SWARM)) for seed in seeds], np.uint64)
+    keys = keys_of(seeds)
     swarm = Swarm._make(
         [*(_aligned(length, *lanes) for length in lengths), keys.reshape(1, *lanes)]
     )
@@ -92,6 +92,11 @@ def new_swarm(runs: Sequence[Rules], seeds: Sequence[int], bounds: Floats) -> Sw
         status[SIGMA] = rules.sigma or (diagonal if rules.settled.diagonal else widest)
         status[BEST], status[SPAN] = math.inf, rules.velocity_span
     return swarm
+
+
+def keys_of(seeds: Sequence[int]) -> Array:
+    """Each seed's key."""
+    return np.array([key(seed, int(Purpose.PARTICLE_SWARM)) for seed in seeds], np.uint64)
 
 
 def _aligned(*shape: int) -> Floats:

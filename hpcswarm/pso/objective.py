@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from hpcswarm.errors import InputError
-from hpcswarm.numerics.arrays import Floats, Integers
+from hpcswarm.numerics.arrays import Floats
 from hpcswarm.usercode import name_of
 
 # Within these, the squares of distances and speeds neither overflow nor vanish.
@@ -95,11 +95,6 @@ class Objective:
             f"{name_of(self.function)} returned {found} for {count} point{'s' * (count > 1)}: "
             f"return {demand}, or change vectorized"
         )
-
-
-def share(indices: Integers, objective: Callable[[Floats], Floats], points: Floats) -> Floats:
-    """One thread's part of an evaluation that ranks share."""
-    return objective(points[indices])
 
 
 @functools.lru_cache(16)

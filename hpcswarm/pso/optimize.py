@@ -13,14 +13,13 @@ from pydantic import Field
 from scipy.optimize import OptimizeResult
 
 from hpcswarm.errors import InputError
-from hpcswarm.numerics.arrays import Floats
+from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.parallel.team import Comm, Team, team_of
-from hpcswarm.pso import layout as at
 from hpcswarm.pso.functions import TestFunction
 from hpcswarm.pso.layout import Swarm, new_swarm, setting_of
-from hpcswarm.pso.objective import Objective, checked_bounds, share
+from hpcswarm.pso.objective import Objective, checked_bounds
 from hpcswarm.pso.parameters import HISTORIES, Goals, Rules
-from hpcswarm.pso.search import Ending, ask, early_ending, tell, verdict
+from hpcswarm.pso.search import Ending, ask, early_ending, report, so_far, tell
 
 
 class _Options(Rules, Goals):
@@ -130,7 +129,7 @@ def _search(
         if not len(points):
             costs = np.empty(0)
         else:
-            costs = objective(points) if alone else team.map(share, len(points), objective, points)
+            costs = objective(points) if alone else team.map(_share, len(points), objective, points)
         tell(swarm, setting, iteration, costs, history)
         if history:
             rows.append(swarm.status[: len(HISTORIES)].copy())
@@ -141,22 +140,19 @@ def _search(
             ending = ending or Ending.CALLBACK
         if ending or iteration == last:
             break
-    result = _so_far(swarm)
-    result.update(verdict(swarm.status, ending), seed=options.seed)
+    fields = report(swarm.best, swarm.status, ending) | {"seed": options.seed}
     if history:
-        result.update(history=dict(zip(HISTORIES, np.array(rows).T, strict=True)))
-    return result
+        fields["history"] = dict(zip(HISTORIES, np.array(rows).T, strict=True))
+    return _result(fields, swarm)
 
 
-def _so_far(swarm: Swarm) -> OptimizeResult:
-    fields: Any = {
-        "x": swarm.best.copy(),
-        "fun": float(swarm.status[at.BEST]),
-        "nit": int(swarm.status[at.ITERATIONS]),
-        "nfev": int(swarm.status[at.EVALUATIONS]),
-        "population": swarm.position.reshape(len(swarm.best), -1).T.copy(),
-        "population_energies": swarm.cost.copy(),
-    }
+def _share(indices: Integers, objective: Objective, points: Floats) -> Floats:
+    return objective(points[indices])
+
+
+def _result(fields: dict[str, Any], swarm: Swarm) -> OptimizeResult:
+    fields["population"] = swarm.position.reshape(len(swarm.best), -1).T.copy()
+    fields["population_energies"] = swarm.cost.copy()
     return OptimizeResult(**fields)
 
 
@@ -170,7 +166,9 @@ def _takes_result(callback: Callable[..., Any]) -> bool:
 def _asks_to_stop(callback: Callable[..., Any], wants_result: bool, swarm: Swarm) -> bool:
     try:
         if wants_result:
-            return bool(callback(intermediate_result=_so_far(swarm)))
+            return bool(
+                callback(intermediate_result=_result(so_far(swarm.best, swarm.status), swarm))
+            )
         return bool(callback(swarm.best.copy()))
     except StopIteration:
         return True

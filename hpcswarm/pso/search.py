@@ -88,7 +88,14 @@ def early_ending(status: Floats, goals: Goals, bias: float = 0.0) -> Ending | No
     return None
 
 
-def verdict(status: Floats, ending: Ending | None) -> dict[str, Any]:
-    """The `success`, `status` and `message` of a search that is over."""
+def so_far(best: Floats, status: Floats) -> dict[str, Any]:
+    """The best point and what it took to find, under scipy's names."""
+    counts = {"nit": int(status[at.ITERATIONS]), "nfev": int(status[at.EVALUATIONS])}
+    return {"fun": float(status[at.BEST]), "x": best.copy(), **counts}
+
+
+def report(best: Floats, status: Floats, ending: Ending | None) -> dict[str, Any]:
+    """Like `so_far` for a search that is over, with its `message`, `success` and `status`."""
     ending = Ending.NO_FINITE_COST if status[at.BEST] == math.inf else ending or Ending.MAXITER
-    return {"success": ending <= Ending.TARGET, "status": int(ending), "message": _MESSAGES[ending]}
+    verdict = {"success": ending <= Ending.TARGET, "status": int(ending)}
+    return {"message": _MESSAGES[ending]} | so_far(best, status) | verdict

@@ -16,11 +16,13 @@ from hpcswarm.engine.sweeps.grid import Value
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array
+from hpcswarm.pso import ParticleSwarm
 from hpcswarm.swarms import Swarm, measure, open_tracks, opened
 from hpcswarm.view.colours import BLUE, GREY, ORANGE
 from hpcswarm.view.figures import blank_axes, blank_figure, label_of, save
 from hpcswarm.view.figures import picture_path as picture_path
 from hpcswarm.view.grids import draw_sweep, is_map, plain_results
+from hpcswarm.view.searches import plot_histories
 from hpcswarm.view.settings import Colouring
 from hpcswarm.view.snapshot import draw_snapshot
 
@@ -38,7 +40,7 @@ def plot(
     colour: Colouring = "group",
     overwrite: bool = False,
 ) -> Figure:
-    """Draw a swarm beside its measures over time, or a sweep's results.
+    """Draw a swarm beside its measures over time, a search's histories, or a sweep's results.
 
     Args:
         source: A run, a sweep or tracks, or the file of one.
@@ -51,6 +53,8 @@ def plot(
     target, found = None if path is None else picture_path(path, overwrite), opened(source)
     if isinstance(found, Sweep):
         figure = _plot_sweep(found, show, at or {})
+    elif isinstance(found, Run) and isinstance(found.model, ParticleSwarm) and frame is None:
+        figure = plot_histories(found, show)
     else:
         figure = _plot_swarm(
             found if isinstance(found, Run) else open_tracks(found), show, frame, colour

@@ -136,7 +136,7 @@ class ModelCells:
             output = Output(self.kept / f"{urllib.parse.quote(name, safe='=')}.h5")
             header = header_of(model, schedule, self.start)
             header.id, header.replaces = f"{self.id}-{key:016x}", True
-            if continue_file(model, header, self.start, output, team, clock) < schedule.steps:
+            if continue_file(model, header, self.start, output, team, clock) is not None:
                 raise _Unfinished
             return Run.from_file(model, schedule, output.path)
 
@@ -147,9 +147,9 @@ class ModelCells:
         )
         for segment, is_new in read_or_compute(journal, state, compute):
             segments.append(segment)
-            if journal and is_new and segment.last < schedule.steps:
+            if journal and is_new and not segment.ends(model, schedule):
                 journal.write(segment.last, segment.flattened())
-        if segments[-1].last < schedule.steps:
+        if not (segments and segments[-1].ends(model, schedule)):
             raise _Unfinished
         return Run.from_segment(model, schedule, Segment.joined(segments))
 

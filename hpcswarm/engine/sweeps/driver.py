@@ -15,7 +15,7 @@ from hpcswarm.engine.loop import trajectory_bytes
 from hpcswarm.engine.output import Output, claimed
 from hpcswarm.engine.provenance import Header
 from hpcswarm.engine.result import Run
-from hpcswarm.engine.runs import header_of, refuse_without_file
+from hpcswarm.engine.runs import header_of, refuse_without_file, threads_for
 from hpcswarm.engine.settings import Pace, Progress, Schedule
 from hpcswarm.engine.starts import Start, load_start
 from hpcswarm.engine.sweeps import storage
@@ -109,6 +109,7 @@ def sweep(
                 job = _FunctionSweep(grid, subject, batch, schedule, threads or 1, team)
             job.header.sweep = grid.describe() | {"paired": paired} | (job.header.sweep or {})
             with contextlib.ExitStack() as stack:
+                stack.enter_context(threads_for(job.header.functions, team, threads))
                 output = None if out is None else stack.enter_context(claimed(out))
                 if output:
                     stack.enter_context(team.stop.on_signals())
@@ -183,7 +184,8 @@ class _ModelSweep:
             team.require_memory(memory, rank_0=table)
 
         self.header = header_of(cells.model, cells.schedule, cells.start)
-        self.header.kind, self.header.code = "sweep", source_digest(cells.observers)
+        self.header.kind, self.header.functions = "sweep", found.user_code
+        self.header.code = source_digest([*cells.observers, *map(UserFunction, found.user_code)])
         for observer in cells.observers:
             settings = settings_of(observer).items()
             self.header.bound |= {f"{name_of(observer)} {name}": value for name, value in settings}

@@ -24,7 +24,8 @@ def parse_values(name: str, text: str) -> list[Value]:
     """The values in `4,5,6`, `count,entropy` or `100:200:50`. Ranges include their end."""
     values: list[Value] = []
     for item in (item.strip() for item in text.split(",")):
-        if ":" in item:
+        # A word may have a colon, as in cec2013:12 or /path/costs.py:drag.
+        if ":" in item and not re.match(r"[^:]*[A-DF-Za-df-z_][^:]*:", item):
             values += _decimal_range(name, item)
         elif item:
             number = _decimal(item)
