@@ -83,9 +83,9 @@ class Model(Parameters, abc.ABC):
     def check(self) -> None:
         """Refuse what validation cannot see, since it loads no data and no user's code."""
 
-    def link_distance(self) -> float | None:
-        """Agents within this distance belong to one group. None leaves it to their spacing."""
-        return None
+    def link_distance(self) -> float:
+        """Agents within this distance belong to one group. 0 leaves it to their spacing."""
+        return 0.0
 
     def starting_from(self, start: State) -> Self:
         """These parameters, completed by what the start implies."""
