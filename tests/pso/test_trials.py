@@ -140,7 +140,10 @@ def test_bad_trials_are_refused(rastrigin, change, message):
 @pytest.mark.slow
 def test_another_cpu_gives_the_same_bits():
     program = script("""
-        from hpcswarm.pso import cec2013, trials
+        import hpcswarm
+        from hpcswarm.pso import ParticleSwarm, cec2013, trials
+        alone = hpcswarm.run(ParticleSwarm(function="cec2013:28", preset="tuned"), seed=1, steps=99)
+        print([array.tobytes().hex() for array in alone.state.values()])
         found = trials(cec2013(12, 10), range(20), iterations=300, record=[300])
         print(found.position.tobytes().hex(), [h.tobytes().hex() for h in found.history.values()])
     """)
