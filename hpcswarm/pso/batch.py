@@ -13,6 +13,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Flags, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, kernel
 from hpcswarm.numerics.lanes import WIDTH, Lanes, all_lanes, any_lane, store, where
+from hpcswarm.parallel.team import team_of
 from hpcswarm.pso import layout as at
 from hpcswarm.pso.dynamics import learn, propose
 from hpcswarm.pso.functions import TestFunction, evaluate
@@ -82,6 +83,9 @@ def trials(
     if not seeds:
         raise InputError("seeds is empty: give one for each run")
     runs = _rules_by_run(rules, len(seeds))
+    histories = 3 * 8 * len(HISTORIES) * len(order) * (len(seeds) + WIDTH)
+    with team_of(None, 1) as team:
+        team.require_memory(WIDTH * runs[0].memory_in(function.dim), per_rank=histories)
     setting = setting_of(runs[0], function.bounds, function.start_bounds)
 
     blocks = []

@@ -129,6 +129,7 @@ def test_the_random_factors_are_uniform_and_unrelated():
         ({"omega": [0.1, np.nan]}, "omega = nan"),
         ({"particles": [5, 6]}, "particles: give one value"),
         ({"omgea": 1}, "did you mean 'omega'"),
+        ({"seeds": range(10**5), "iterations": 10**5, "record": range(10**5)}, "of memory"),
         ({"function": np.sum}, "use minimize"),
     ],
 )
