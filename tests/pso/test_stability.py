@@ -117,8 +117,7 @@ def test_the_second_moment_is_that_of_the_mean_kronecker_square(particle):
 @given(moderate | anything)
 def test_both_methods_agree_and_keep_within_the_exact_bounds(particle):
     sampled, solved = lyapunov(*particle, **ROUGH), stability.invariant_measure(*particle)
-    # Within 0.01 of ω = 0, but not at it, the cells resolve the measure only to about 1e-3.
-    assert abs(sampled.exponent - solved.exponent) < 5 * sampled.error + 1e-3
+    assert abs(sampled.exponent - solved.exponent) < 5 * sampled.error + 1e-4
     slack = 5 * sampled.error + 1e-5
     assert sampled.exponent < sampled.mean_square_exponent / 2 + slack
     assert not particle[0] or sampled.exponent > math.log(abs(particle[0])) / 2 - slack
@@ -144,6 +143,13 @@ def test_both_methods_agree_and_keep_within_the_exact_bounds(particle):
 def test_extreme_parameters_give_the_exact_exponent(particle, exponent, method):
     result = lyapunov(*particle, method=method, tolerance=1e-4, seed=1)
     assert result.exponent == pytest.approx(exponent, abs=4 * result.error + 1e-7)
+
+
+@pytest.mark.parametrize("omega", [-0.01, 0.003])
+def test_the_measure_resolves_a_slight_inertia(omega):
+    sampled = lyapunov(omega, 2.3, 2.3, tolerance=1e-4, seed=1)
+    solved = stability.invariant_measure(omega, 2.3, 2.3)
+    assert solved.exponent == pytest.approx(sampled.exponent, abs=4e-4)
 
 
 def test_a_slow_turn_is_not_mistaken_for_growth():
@@ -206,3 +212,9 @@ def test_the_verdict_is_in_plain_words(particle, phrases):
 def test_bad_input_is_named(call, complaint):
     with pytest.raises(InputError, match=complaint):
         call()
+
+
+def test_pulls_that_all_but_cancel_have_their_edge_too():
+    edge = stability.critical_alpha(0.5, 1e6) * 1e6
+    assert lyapunov(0.5, 0.98 * edge, -0.98 * edge, **ROUGH).verdict == "stable"
+    assert lyapunov(0.5, 1.02 * edge, -1.02 * edge, **ROUGH).verdict == "unstable"

@@ -18,6 +18,8 @@ from hpcswarm.pso.stability.sampling import led
 OMEGAS = np.sin(np.linspace(-math.pi / 2, math.pi / 2, 33)).round(3)
 """From -1 to 1, closer together where the curves are steep."""
 
+_CLEARLY_POSITIVE = 1e-4
+
 
 class Curves(NamedTuple):
     """The edges for one split of α. Both are 0 where |ω| ≥ 1, since no α is stable there.
@@ -54,16 +56,17 @@ def critical_alpha(omega: float, split: float = 0.5) -> float:
 
 
 def crossing(rising: Callable[[float], float], least: float, precision: float) -> float:
-    """Where a function first passes 0 from `least` on, to a relative precision."""
+    """Where a function first rises through 0, to a relative precision, and no lower than `least`."""
     from scipy.optimize import brentq
 
-    rising = functools.cache(rising)
-    if rising(least) >= 0:
+    rising, below, above = functools.cache(rising), least, least
+    # Where the pulls are tiny, a value may be positive by rounding alone.
+    while rising(above) < _CLEARLY_POSITIVE:
+        below, above = above if rising(above) < 0 else below, 1.6 * above
+    if rising(below) >= 0:
         return least
-    while rising(1.6 * least) < 0:
-        least *= 1.6
-    root = brentq(rising, least, 1.6 * least, xtol=precision * least)
-    return round(root, -math.floor(math.log10(precision * least)))
+    root = brentq(rising, below, above, xtol=precision * below)
+    return round(root, -math.floor(math.log10(precision * below)))
 
 
 def critical_curves(

@@ -1,7 +1,7 @@
 """The invariant measure of the particle's direction, and the exponent from it (eqs. 3.11, 3.12).
 
 The ratio ρ = x / x_before is a Markov chain. It is written as centre + width·tan θ, and θ is cut
-into equal cells.
+into cells.
 """
 
 import math
@@ -13,7 +13,7 @@ from hpcswarm.numerics.arrays import Floats
 from hpcswarm.pso.stability.parameters import Particle
 from hpcswarm.pso.stability.recursion import DECIMALS, Recursion, portable
 
-_CELLS = 600
+_CELLS, _NARROWED = 600, 0.35
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 
 
@@ -51,12 +51,8 @@ def invariant_measure(omega: float, alpha1: float, alpha2: float) -> InvariantMe
 
 
 def _solve(recursion: Recursion, count: int) -> _Cells:
-    centre, width, cell = recursion.centre, recursion.width, math.pi / count
-    # At ω = 0 the growth has a logarithmic pole at ρ = 0. The midpoint rule integrates such a
-    # pole without a first-order error if it lies a sixth of a cell from a midpoint.
-    first = (math.atan2(width, centre) - cell / 3) % cell - math.pi / 2
-    edges = first + cell * np.arange(count)
-    middles = edges + cell / 2
+    centre, width = recursion.centre, recursion.width
+    edges, middles = _cut(math.atan2(-centre, width), count)
     ratios = centre + width * np.tan(middles)
     # The mean of the next ρ − centre.
     means = recursion.trace - centre - recursion.determinant / ratios
@@ -66,7 +62,7 @@ def _solve(recursion: Recursion, count: int) -> _Cells:
     moves = np.diff(below, append=below[:, :1] + 1)
     # Weak noise may not join all cells. A slight leak into the middle one keeps out the false
     # traps, and that cell's equation also fixes the sum.
-    middle = np.arange(count) == count // 2
+    middle = np.arange(count) == abs(middles).argmin()
     system = np.eye(count) - (1 - 1e-10) * moves.T + middle[:, None]
     weights = np.maximum(np.linalg.solve(system, 1.0 * middle), 0)
     weights /= weights.sum()
@@ -76,6 +72,18 @@ def _solve(recursion: Recursion, count: int) -> _Cells:
     growth = np.log1p(tangents * tangents) @ np.outer(_WEIGHTS, _WEIGHTS).ravel() / 8
     growth += np.log(abs(ratios * np.cos(middles)))
     return _Cells(edges, weights, float(weights @ growth))
+
+
+def _cut(pole: float, count: int) -> tuple[Floats, Floats]:
+    """The lower edges of the cells, in order from -π/2, and their middles.
+
+    Cells narrow smoothly towards the pole at ρ = 0, from where the next ρ varies without bound.
+    """
+    even = np.linspace(-1, 1, 2 * count, endpoint=False)
+    bent = even**3 * (1 + _NARROWED**2) / (even**2 + _NARROWED**2)
+    angles = (pole + (bent + 1) * math.pi / 2) % math.pi - math.pi / 2
+    order = angles[::2].argsort()
+    return angles[::2][order], angles[1::2][order]
 
 
 def _noise_below(recursion: Recursion, limits: Floats) -> Floats:

@@ -73,7 +73,7 @@ class Stability:
 
     def __str__(self) -> str:
         sentences = [_MEANINGS[self.verdict], self._distance()]
-        if self.verdict == "stable" and self.mean_square_exponent > 0:
+        if self.verdict == "stable" and self.particle.alpha > self.mean_square_alpha:
             sentences.append(
                 "Rare long excursions make its variance grow: "
                 f"that settles only below alpha = {self.mean_square_alpha:.4g}."
