@@ -33,7 +33,7 @@ def run(lab: Lab) -> list[Finding]:
         "swarms",
         even_swarms,
         {"omega": [_OMEGA], "alpha": alphas},
-        repeats=lab.size(16, 100),
+        repeats=lab.size(48, 100),
         functions=_FUNCTIONS,
         iterations=BUDGETS[-1],
     )
