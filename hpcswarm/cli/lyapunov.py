@@ -100,8 +100,7 @@ def _answers(
 
 def _plain(answer: Any) -> dict[str, Any]:
     """Without the exponent of every single particle."""
-    fields = {name: value for name, value in answer._asdict().items() if name != "exponents"}
-    return {n: value.tolist() if hasattr(value, "tolist") else value for n, value in fields.items()}
+    return {name: value for name, value in answer._asdict().items() if name != "exponents"}
 
 
 def _lines(
