@@ -56,7 +56,7 @@ def critical_alpha(omega: float, split: float = 0.5) -> float:
 
 
 def crossing(rising: Callable[[float], float], least: float, precision: float) -> float:
-    """Where a function first rises through 0, to a relative precision, and no lower than `least`."""
+    """Where a function first rises through 0 from `least` on, to a relative precision."""
     from scipy.optimize import brentq
 
     rising, below, above = functools.cache(rising), least, least

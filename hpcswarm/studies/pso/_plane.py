@@ -4,8 +4,10 @@ import dataclasses
 from typing import Any, Self
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
+from matplotlib.colors import ListedColormap
 
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.numerics.arrays import Floats
@@ -14,6 +16,9 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.pso import _theory
 from hpcswarm.studies.pso._swarms import FUNCTIONS, best_cells, even_swarms, run_swarms
 from hpcswarm.view.stability import COLOURS, PLANE, draw_curves
+
+SHADES = ListedColormap(colormaps["Blues"](np.linspace(0, 0.75, 128)))
+"""Light enough for black curves to show."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,7 +59,7 @@ class Plane:
 
     def shade(self, values: Floats, axes: Axes, **style: Any) -> QuadMesh:
         """A map, with both curves over it."""
-        mesh = axes.pcolormesh(self.omegas, self.alphas, values.T, cmap="Blues", **style)
+        mesh = axes.pcolormesh(self.omegas, self.alphas, values.T, cmap=SHADES, **style)
         draw_curves(self.curves, axes)
         return mesh
 

@@ -9,6 +9,7 @@ from hpcswarm.numerics.arrays import Floats
 from hpcswarm.pso.stability import critical_alpha
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.pso._plane import SHADES
 from hpcswarm.studies.pso._swarms import combined, judged, run_swarms, swarms
 from hpcswarm.view.stability import COLOURS
 
@@ -47,7 +48,7 @@ def run(lab: Lab) -> list[Finding]:
     figure = lab.figure("pulls", 13, 4.3)
     panels, norm = figure.subplots(1, 3), LogNorm(0.01, 0.3)
     for panel, omega, edge, means in zip(panels, _OMEGAS, edges, costs.mean(axis=-1), strict=True):
-        mesh = panel.pcolormesh(*2 * [edge * shares], combined(means).T, cmap="Blues", norm=norm)
+        mesh = panel.pcolormesh(*2 * [edge * shares], combined(means).T, cmap=SHADES, norm=norm)
         panel.plot([0, edge], [edge, 0], color="black", label="α₁ + α₂ = critical α for α₁ = α₂")
         panel.plot(edge * along, edge * valley(means), "o", color=COLOURS[1], label="best α₂")
         panel.set(title=f"ω = {omega}", xlabel="α₁", ylabel="α₂")
