@@ -1,5 +1,6 @@
 """Tracks from arrays and tables of positions, as tracking programs write them."""
 
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def _from_table(path: Path, fps: float | None) -> Tracks:
         path, ("id", "x", "y"), optional=("frame", "time", "z"), labels=["id"], gaps=[*"xyz"]
     )
     numbers, times, frames = _timeline(path, columns, fps)
-    labels, ids = _identities(path, columns.pop("id"))
+    labels, ids = _identities(path, columns.pop("id"), frames)
     heights = columns.get("z", np.empty(0))
     # Trackers write a z column for flat data too.
     is_flat = len(np.unique(heights[~np.isnan(heights)])) < 2
@@ -121,7 +122,7 @@ def _timeline(
     return np.concatenate([[0], np.cumsum(skipped)]).astype(np.int64), values, frames
 
 
-def _identities(path: Path, given: Array) -> tuple[Array, Integers]:
+def _identities(path: Path, given: Array, frames: Integers) -> tuple[Array, Integers]:
     """The distinct ids in order, numerical if they are numbers, and each row's place among them."""
     labels, ids = np.unique(given, return_inverse=True)
     if labels[0] == "":
@@ -130,7 +131,13 @@ def _identities(path: Path, given: Array) -> tuple[Array, Integers]:
         # A spreadsheet may have written 7 here and 7.0 there.
         numeric, merged = np.unique(labels.astype(np.float64), return_inverse=True)
     except ValueError:
-        return labels, ids
+        # Names that are spelt alike are one agent's, unless they meet in a frame.
+        folded = [unicodedata.normalize("NFKC", label).casefold().rstrip(".") for label in labels]
+        _, firsts, merged = np.unique(folded, return_index=True, return_inverse=True)
+        meet = len(firsts) == len(labels) or len(
+            np.unique(frames * len(labels) + merged[ids])
+        ) < len(ids)
+        return (labels, ids) if meet else (labels[firsts], merged[ids])
     whole = np.isfinite(numeric).all() and not (numeric % 1).any() and abs(numeric).max() < 2**53
     return (numeric.astype(np.int64), merged[ids]) if whole else (labels, ids)
 

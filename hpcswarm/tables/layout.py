@@ -71,6 +71,12 @@ def find_layout(
     rows = [_Row(n, _cells(without_comment(line), delimiter)) for n, line in lines]
     first = next((k for k, row in enumerate(rows) if _is_data(row.cells, delimiter)), None)
     if first is None:
+        # Reading such a row will name the cell at fault.
+        numeric = (
+            k for k, row in enumerate(rows) if len(row.cells) >= 3 and not _is_caption(row.cells)
+        )
+        first = next(numeric, None)
+    if first is None:
         raise InputError(f"{path}: no line has numbers for {', '.join(names)}")
     # numpy writes its header as a comment.
     above = [_Row(n, _header_cells(line, delimiter)) for n, line in lines[:first]]

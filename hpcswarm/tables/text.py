@@ -12,8 +12,8 @@ from hpcswarm.errors import InputError
 MOST_BYTES = 1_000_000_000
 
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.I | re.ASCII)
-# A spreadsheet's #N/A or #DIV/0! is no comment.
-_COMMENT = re.compile(r"^\s*(%|//).*|(^|\s|(?<=\d))#(?!N/A|[A-Z/0]+[!?]).*")
+# Neither a spreadsheet's #N/A or #DIV/0! nor the name "fish #3" holds a comment.
+_COMMENT = re.compile(r"^\s*(%|//).*|(^\s*|(?<=\d)\s*|\s(?=# ))#(?!N/A|[A-Z/0]+[!?]).*")
 
 
 @contextlib.contextmanager

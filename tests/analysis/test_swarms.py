@@ -172,6 +172,13 @@ def test_tables_as_trackers_save_them_equal_the_array(text, fps):
         )
 
 
+@pytest.mark.parametrize(("second_frame", "agents"), [(1, 1), (0, 2)])
+def test_ids_that_differ_in_case_are_one_agent_unless_they_meet(second_frame, agents):
+    Path("a.csv").write_text(f"frame,id,x,y\n0,fish #1,2,3\n{second_frame},Fish #1,4,5\n")
+    found = measure("a.csv")
+    assert (found.agents, found.missing) == (agents, 0)
+
+
 def test_velocities_use_whichever_neighbours_in_time_there_are():
     track = np.array([0, 1, 4, np.nan, 9, np.nan, 20, 22])[:, None, None] * [1, 0]
     speeds = [frame.velocities[:, 0].tolist() for frame in open_tracks(track).frames()]
@@ -186,6 +193,7 @@ def test_velocities_use_whichever_neighbours_in_time_there_are():
         ("frame,x,y\n1,2,3\n", "named id"),
         ("frame,id,x,y\n1,a,2,3\n1,a,4,5\n", "'a' is twice in frame 1"),
         ("frame,id,x,y\n1,a,2,3\n2,a,4,far\n", "line 3: y is 'far'"),
+        ("frame;id;x;y\n1;a;1 200,5;3\n", "line 2: x is '1 200,5'"),
         ("frame,id,x,y\n1,a,2,3\n1,,2,3\n", "no id"),
         ("time,id,x,y\n0.01,a,2,3\n0.02,b,2,3\n", "resample"),
     ],
