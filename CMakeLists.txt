@@ -30,8 +30,9 @@ foreach(ranks 2 3)
     PROCESSORS ${ranks} TIMEOUT 300 ENVIRONMENT EXPECTED_RANKS=${ranks})
 endforeach()
 
+# Left out: the tests above, and one that needs an mpi4py that is not linked to any MPI.
 add_test(NAME launches WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   COMMAND ${Python_EXECUTABLE} -m pytest -q tests/parallel/test_launches.py
-    -k "not test_the_tests_for_ranks_pass")
+    -k "not tests_for_ranks and not no_mpi_library")
 set_tests_properties(launches PROPERTIES
   PROCESSORS 7 TIMEOUT 900 ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE})

@@ -63,8 +63,8 @@ def open_tracks(
 
 
 def _tracks_of(run: Run) -> Tracks:
-    if "position" not in run.frames:
-        raise InputError(f"a {run.model.name} run has no positions in the plane or in space")
+    if "position" not in run.frames or run.state["position"].shape[1] not in (2, 3):
+        raise InputError(f"this {run.model.name} run has no positions in two or three dimensions")
     agents, dimensions = run.state["position"].shape
     every = run.schedule.every
 

@@ -10,7 +10,10 @@ from hpcswarm.cli.main import execute
 
 PAGES = [
     "README.md",
-    *(f"docs/{name}.md" for name in ("flock", "running", "sweeps", "files", "measuring", "seeing")),
+    *(
+        f"docs/{name}.md"
+        for name in ("flock", "running", "sweeps", "files", "measuring", "seeing", "optimising")
+    ),
 ]
 
 

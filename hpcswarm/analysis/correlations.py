@@ -56,7 +56,7 @@ class Correlation(NamedTuple):
     Bins with under 1% of the pairs of the fullest are mostly noise, and are left out.
 
     Attributes:
-        length: Where the function first crosses zero after its highest point.
+        length: Where the function crosses zero after its main peak.
     """
 
     distances: Floats
@@ -74,7 +74,9 @@ class Correlation(NamedTuple):
         with np.errstate(divide="ignore", invalid="ignore"):
             means = np.array([sums[0] / sums[1] for sums in (whole, *(whole - blocks))])
             curves = means[:, 1 + filled] / means[:, :1]
-        lengths = np.array([_first_zero(distances, curve) for curve in curves])
+        lengths = np.array(
+            [_end_of_peak(distances, curve, whole[1, 1 + filled]) for curve in curves]
+        )
         length = Average(float(lengths[0]), float(_jackknife(lengths[1:])))
         return cls(distances, curves[0], _jackknife(curves[1:]), length)
 
@@ -85,12 +87,15 @@ def _jackknife(estimates: Floats) -> Floats:
     return np.asarray(np.sqrt(len(estimates) - 1) * estimates.std(axis=0))
 
 
-def _first_zero(distances: Floats, curve: Floats) -> float:
-    """Its highest point is sought in the nearer half, since few pairs make the far end noisy."""
-    distances, curve = distances[np.isfinite(curve)], curve[np.isfinite(curve)]
-    peak = int(curve[: (len(curve) + 1) // 2].argmax()) if len(curve) else 0
-    below = peak + np.flatnonzero(curve[peak:] <= 0)
-    if not len(below) or below[0] == peak:
+def _end_of_peak(distances: Floats, curve: Floats, pairs: Floats) -> float:
+    """Where the stretch of distances with the greatest sum of u_i·u_j ends.
+
+    Going by sums passes over a dip at short range, and over noise in bins with few pairs.
+    """
+    known = np.isfinite(curve)
+    distances, curve = distances[known], curve[known]
+    running = np.concatenate([[0], np.cumsum(curve * pairs[known])])
+    end = int((running - np.minimum.accumulate(running)).argmax())
+    if not 0 < end < len(curve):
         return math.nan
-    around = [below[0], below[0] - 1]
-    return float(np.interp(0, curve[around], distances[around]))
+    return float(np.interp(0, curve[[end, end - 1]], distances[[end, end - 1]]))

@@ -60,6 +60,8 @@ def main() -> NoReturn:
 
     from hpcswarm.parallel.team import Team
 
+    if comm.rank:
+        sys.stdout = sys.stderr
     with contextlib.closing(Team(comm)) as team:
         sys.exit(team.lead(lambda: execute(sys.argv[1:], team)))
 

@@ -32,7 +32,9 @@ def progress(unit: str, quiet: bool) -> Iterator[Progress | None]:
     """A bar on a terminal. In a log, or through mpiexec's pipe, ever rarer lines."""
     meter = _Meter(unit)
     try:
-        yield None if quiet else meter.show
+        # What a user's function prints must not mix with the result.
+        with contextlib.redirect_stdout(sys.stderr):
+            yield None if quiet else meter.show
     finally:
         meter.close()
 

@@ -14,6 +14,7 @@ from support import HPCSWARM, Toy, call, on_ranks
 import hpcswarm
 from hpcswarm import Flock, InputError, measure, open_tracks
 from hpcswarm.analysis import measures
+from hpcswarm.analysis.correlations import Correlation
 from hpcswarm.analysis.groups import group_labels
 from hpcswarm.cli.main import execute
 
@@ -108,6 +109,12 @@ def test_a_mills_velocities_correlate_as_the_cosine_of_their_angle():
     distances, values, _, length = measure(mill(agents=400), link=1).correlation
     assert_allclose(values, 1 - distances**2 / 200, atol=0.011)
     assert length.mean == pytest.approx(10 * 2**0.5, abs=0.05)
+
+
+def test_the_correlation_length_passes_over_a_dip_at_short_range():
+    pairs, curve = np.array([50, 2, 8, 20, 30, 30, 20]), [1, 0.5, -0.1, 0.1, 0.1, -0.1, -0.2]
+    found = Correlation.from_blocks(np.array([[pairs * curve, pairs]]), bin_width=2)
+    assert found.length.mean == pytest.approx(8)
 
 
 def test_a_runs_file_gives_the_measures_of_the_run_on_any_ranks():

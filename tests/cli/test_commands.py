@@ -41,6 +41,12 @@ def test_the_command_gives_the_librarys_numbers_a_file_and_a_picture(printed):
     assert contents("flock.h5") == contents("flock-2.h5")
 
 
+@pytest.mark.parametrize("command", ["measure", "movie", "view", "export"])
+def test_a_search_in_many_dimensions_is_not_taken_for_a_swarm_in_space(printed, command):
+    printed("pso", "--function=sphere", "--dim=5", "--steps=2")
+    assert "two or three dimensions" in printed(command, "pso.h5", status=2)
+
+
 def test_json_is_strict_where_a_measure_is_undefined(printed):
     assert json.loads(printed("flock", "--agents=1", "--steps=0", "--json"))["density"] is None
 
@@ -108,7 +114,9 @@ def test_stop_info_resume_plot_and_export(printed):
 
 
 def test_a_sweep_with_an_observer_reports_failed_cells_in_its_status(printed):
-    Path("mine.py").write_text("def inverse(run):\n    return 1 / (run.model.turn - 10)\n")
+    Path("mine.py").write_text(
+        "def inverse(run):\n    print(1)\n    return 1 / (run.model.turn - 10)\n"
+    )
     Path("a.toml").write_text(
         'repeats = 2\nzip = [["turn", "box"]]\n[vary]\nturn = [10, 20]\nbox = "50:60:10"'
     )
