@@ -116,7 +116,7 @@ def test_each_study_writes_its_files_and_judges_its_own_runs(study, monkeypatch)
     monkeypatch.setitem(_swarms.CRITICALITY, "iterations", 100)
     monkeypatch.setattr(_swarms, "EVALUATIONS_PER_DIMENSION", 50)
     monkeypatch.setattr(improvements, "PERIOD", 10)
-    findings = hpcswarm.reproduce(study, full=study == "crips-cec2013", out="study", threads=1)
+    findings = hpcswarm.reproduce(study, full=True, repeats=3, out="study", threads=1)
     assert {file.suffix for file in Path("study").iterdir()} == {".h5", ".png", ".csv"}
     assert len({finding.claim.text for finding in findings}) == len(findings)
     # Runs as short as these must not pass for the thesis's.

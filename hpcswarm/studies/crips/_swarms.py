@@ -10,6 +10,7 @@ import numpy as np
 
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.numerics.arrays import Array, Floats
+from hpcswarm.numerics.lanes import WIDTH
 from hpcswarm.pso import Trials, trials
 from hpcswarm.pso.functions import by_name, cec2013
 from hpcswarm.studies.lab import Lab
@@ -52,8 +53,11 @@ def swarms(
         for argument, column in zip(axis, np.broadcast_arrays(*axis.values()), strict=True)
     }
     columns = {argument: np.atleast_1d(column).tolist() for argument, column in vary.items()}
-    batch, zipped = functools.partial(_batches, digest), [list(axis) for axis in axes]
-    return lab.sweep(name, batch, columns, zipped=zipped, repeats=runs, batch=runs)
+    cells, zipped = functools.partial(_batches, digest), [list(axis) for axis in axes]
+    # A batch that spans two points of the grid wastes lanes on both.
+    runs = lab.repeats or runs
+    batch = min(runs, 4 * WIDTH) if runs % WIDTH else WIDTH
+    return lab.sweep(name, cells, columns, zipped=zipped, repeats=runs, batch=batch)
 
 
 def cec_protocol(numbers: list[int], dim: int) -> dict[str, Any]:
@@ -64,7 +68,7 @@ def cec_protocol(numbers: list[int], dim: int) -> dict[str, Any]:
 
 
 def _batches(digest: Digest, seed: Array, **columns: Array) -> dict[str, Array]:
-    """After a resumption, one batch of cells may span several points of the grid."""
+    """One batch of cells may span several points of the grid."""
     points = zip(*(column.tolist() for column in columns.values()), strict=True)
     parts = []
     for point, cells in itertools.groupby(zip(points, seed, strict=True), lambda cell: cell[0]):
@@ -100,6 +104,5 @@ def _batch(
     subject = dataclasses.replace(subject, bounds=bounds, start_bounds=start)
     iterations = iterations or evaluations // particles - 1
     record = range(0, iterations + 1, every) if every else ()
-    return trials(
-        subject, seeds, iterations=iterations, record=record, particles=particles, **rules
-    )
+    rules |= {"preset": "thesis", "particles": particles}
+    return trials(subject, seeds, iterations=iterations, record=record, **rules)

@@ -73,7 +73,7 @@ def _means(dim: int, errors: Floats, table: Floats) -> list[Finding]:
     ]
 
     def told_apart(runs: Floats) -> float:
-        ours = runs.mean(axis=1), runs.std(axis=1, ddof=1), RUNS
+        ours = runs.mean(axis=1), runs.std(axis=1, ddof=1), runs.shape[1]
         test = stats.ttest_ind_from_stats(*ours, means, deviations, RUNS, equal_var=False)
         return float(np.sum(test.pvalue < SIGNIFICANCE))
 

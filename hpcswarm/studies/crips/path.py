@@ -30,7 +30,7 @@ def _omegas(found: Trials) -> dict[str, Array]:
 
 def _alpha(omega: Floats) -> Floats:
     """All three parameters take the same steps, so the path is a straight line."""
-    first, alpha1, alpha2 = Rules().weights
+    first, alpha1, alpha2 = Rules(preset="thesis").weights
     return alpha1 + alpha2 + 2 * (omega - first)
 
 
