@@ -91,7 +91,7 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
 
 
-def require_signature(function: Callable[..., Any], *arguments: Any, **options: Any) -> None:
+def require_signature(function: Callable[..., Any], /, *arguments: Any, **options: Any) -> None:
     """Refuse now a function that every call would fail on."""
     loaded = function.loaded if isinstance(function, UserFunction) else function
     try:

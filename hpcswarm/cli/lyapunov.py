@@ -47,7 +47,7 @@ def lyapunov(picture: str | None, threads: int | None, as_json: bool, **given: A
     )
     target = None
     if picture is not None:
-        from hpcswarm.view.plots import picture_path
+        from hpcswarm.view.figures import picture_path
 
         target = picture_path(picture, given["overwrite"])
 
@@ -106,7 +106,7 @@ def _plain(answer: Any) -> dict[str, Any]:
 def _lines(
     result: stability.Stability, questions: Questions, answers: dict[str, Any]
 ) -> Iterator[tuple[str, str]]:
-    shown = report._with_error
+    shown = report.with_error
     how = f"{result.steps:.2g} steps" if result.steps else "the invariant measure"
     yield "Lyapunov exponent", f"{shown(result.exponent, result.error)}, from {how}"
     yield "L(2), exact", f"{result.mean_square_exponent:.6g}"
@@ -131,18 +131,16 @@ def _table(**columns: Any) -> None:
 
 
 def _draw(result: stability.Stability, growth: Any, target: Path, team: Team) -> None:
-    from matplotlib.figure import Figure
 
-    from hpcswarm.engine.files import replacing
+    from hpcswarm.view.figures import blank_figure, save
     from hpcswarm.view.stability import draw_finite_time, draw_measure, draw_verdict
 
     count = 3 if growth else 2
-    figure = Figure(figsize=(5 * count, 4.2), layout="constrained")
+    figure = blank_figure(5 * count, 4.2)
     panels = figure.subplots(1, count)
     curves = stability.critical_curves(split=result.particle.split, comm=team)
     draw_verdict(result, curves, panels[0])
     draw_measure(stability.invariant_measure(*result.particle.values), panels[1])
     if growth:
         draw_finite_time(growth, panels[2])
-    with replacing(target) as draft:
-        figure.savefig(draft, dpi=150)
+    save(figure, target)

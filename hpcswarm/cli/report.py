@@ -108,7 +108,7 @@ def finished(result: hpcswarm.Run | hpcswarm.Sweep, picture: Path | None, as_jso
     for name, value in result.outcome.items():
         click.echo(f"  {name:<14} {_briefly(value)}")
     for name, (mean, error) in result.summary.items():
-        click.echo(f"  {name:<14} {_with_error(mean, error)}")
+        click.echo(f"  {name:<14} {with_error(mean, error)}")
     click.echo(f"wrote {' and '.join(str(path) for path in files.values() if path)}")
     return 0
 
@@ -135,7 +135,7 @@ def _briefly(value: Any) -> str:
     return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
-def _with_error(mean: float, error: float) -> str:
+def with_error(mean: float, error: float) -> str:
     """A mean, to the two digits of its error."""
     if not error > 1e-12 * abs(mean):
         return "undefined" if math.isnan(mean) else f"{mean:.5g}"

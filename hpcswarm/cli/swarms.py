@@ -101,7 +101,7 @@ def _print_measurements(found: "hpcswarm.Measurements", as_json: bool) -> None:
     for name, (mean, error) in found.summary.items():
         needs_radius = name in ("opacity", "collisions") and found.radius is None
         click.echo(
-            f"  {name:<19} {'needs --radius' if needs_radius else report._with_error(mean, error)}"
+            f"  {name:<19} {'needs --radius' if needs_radius else report.with_error(mean, error)}"
         )
 
 

@@ -4,14 +4,28 @@ import dataclasses
 import math
 from typing import Literal, NamedTuple
 
+from scipy import stats
+
+from hpcswarm.numerics.arrays import Floats
+
 Verdict = Literal["reproduces", "differs", "inconclusive"]
 
 
 class Measured(NamedTuple):
-    """Our value and its standard error, which is 0 for an exact value."""
+    """Our value and its standard error, which is 0 for an exact value.
+
+    Attributes:
+        runs: How many runs the error comes from, if they are few enough to matter.
+    """
 
     value: float
     error: float
+    runs: float = math.inf
+
+
+def mean_of(values: Floats) -> Measured:
+    """The mean of independent runs."""
+    return Measured(float(values.mean()), float(stats.sem(values)), len(values))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,10 +44,15 @@ class Claim:
     relation: Literal["within", "below", "above"] = "within"
 
     def verdict(self, measured: Measured) -> Verdict:
-        """Inconclusive unless two standard errors either way would give the same answer."""
+        """Inconclusive unless two standard errors either way would give the same answer.
+
+        An error from few runs is itself uncertain, so Student's t widens the two.
+        """
         low = -math.inf if self.relation == "below" else self.published - self.tolerance
         high = math.inf if self.relation == "above" else self.published + self.tolerance
-        least, most = measured.value - 2 * measured.error, measured.value + 2 * measured.error
+        few = math.isfinite(measured.runs)
+        room = measured.error * (stats.t.isf(stats.norm.sf(2), measured.runs - 1) if few else 2)
+        least, most = measured.value - room, measured.value + room
         if low <= least and most <= high:
             return "reproduces"
         return "differs" if most < low or least > high else "inconclusive"

@@ -14,6 +14,7 @@ from hpcswarm.engine.sweeps.driver import sweep
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.model import Model
 from hpcswarm.parallel.team import Team
+from hpcswarm.view.figures import blank_figure
 
 Size = TypeVar("Size")
 
@@ -79,4 +80,4 @@ class Lab:
 
     def figure(self, name: str, width: float = 7, height: float = 4.5) -> Figure:
         """A blank figure, sized in inches, which will be saved as `name`.png."""
-        return self.figures.setdefault(name, Figure(figsize=(width, height), layout="constrained"))
+        return self.figures.setdefault(name, blank_figure(width, height))

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from hpcswarm.engine.clock import Clock
 from hpcswarm.engine.export import write_csv
-from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.engine.files import PathLike, output_path
 from hpcswarm.engine.journal import claim
 from hpcswarm.engine.settings import Pace, Progress, Schedule
 from hpcswarm.errors import InputError, unknown
 from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.studies.claims import Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.view.figures import save
 
 
 def _sources() -> dict[str, Path]:
@@ -74,8 +75,7 @@ def reproduce(
                 table.unlink(missing_ok=True)
                 findings: list[Finding] = module.run(lab)
                 for name, figure in lab.figures.items():
-                    with replacing(folder / f"{name}.png") as draft:
-                        figure.savefig(draft, dpi=150)
+                    save(figure, folder / f"{name}.png")
                 rows = [finding.row() for finding in findings]
                 write_csv([rows[0].keys(), *(row.values() for row in rows)], table)
             return findings

@@ -19,8 +19,7 @@ from hpcswarm.numerics.arrays import Array
 from hpcswarm.pso import ParticleSwarm
 from hpcswarm.swarms import Swarm, measure, open_tracks, opened
 from hpcswarm.view.colours import BLUE, GREY, ORANGE
-from hpcswarm.view.figures import blank_axes, blank_figure, label_of, save
-from hpcswarm.view.figures import picture_path as picture_path
+from hpcswarm.view.figures import blank_axes, blank_figure, label_of, picture_path, save
 from hpcswarm.view.grids import draw_sweep, is_map, plain_results
 from hpcswarm.view.searches import plot_histories
 from hpcswarm.view.settings import Colouring

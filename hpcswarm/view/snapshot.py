@@ -71,6 +71,8 @@ def draw_snapshot(
     shown = paths[slice(None) if everyone else members].reshape(-1, tracks.dimensions)
     low, high = shown.min(axis=0) - 2 * radius, shown.max(axis=0) + 2 * radius
     if is_flat:
+        # Bodies are to scale, unless they would be too small to see.
+        radius = max(radius, (high - low).max() / 300)
         style = {"units": "xy", "offset_transform": panel.transData, "color": colours}
         panel.add_collection(
             EllipseCollection(2 * radius, 2 * radius, 0, offsets=paths[:, 0], linewidths=0, **style)

@@ -198,6 +198,10 @@ def test_a_function_with_other_bound_values_cannot_continue_a_sweep(bind):
         sweep(bind(100), {"a": [1, 2, 3]}, out="a.h5", resume=True)
 
 
+def test_an_axis_may_be_named_function():
+    assert sweep(lambda function: function, {"function": [7]})["value"].item() == 7
+
+
 def test_changed_code_is_pointed_out(caplog):
     sweep(lambda a: a, {"a": [1]}, out="a.h5")
     sweep(lambda a: -a, {"a": [1, 2]}, out="a.h5", resume=True)

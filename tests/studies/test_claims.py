@@ -22,3 +22,10 @@ from hpcswarm.studies.claims import Claim, Measured
 )
 def test_a_verdict_needs_two_standard_errors_of_room(relation, value, error, verdict):
     assert Claim("a claim", 10, 1, relation).verdict(Measured(value, error)) == verdict
+
+
+@pytest.mark.parametrize(
+    ("runs", "verdict"), [(2, "inconclusive"), (3, "inconclusive"), (10, "reproduces")]
+)
+def test_an_error_from_few_runs_needs_more_room(runs, verdict):
+    assert Claim("a gain", 0, 0, "above").verdict(Measured(3, 1, runs)) == verdict

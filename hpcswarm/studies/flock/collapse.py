@@ -5,8 +5,7 @@ import numpy as np
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock, scores
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding
-from hpcswarm.studies.crips._statistics import mean_of
+from hpcswarm.studies.claims import Claim, Finding, mean_of
 from hpcswarm.studies.flock._common import draw_flock, last_positions
 from hpcswarm.studies.lab import Lab
 from hpcswarm.view.colours import BLUE, ORANGE

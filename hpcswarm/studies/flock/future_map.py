@@ -10,8 +10,7 @@ from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock
 from hpcswarm.flock.decisions import score_share
 from hpcswarm.numerics.arrays import Floats, as_complex
-from hpcswarm.studies.claims import Claim, Finding
-from hpcswarm.studies.crips._statistics import mean_of
+from hpcswarm.studies.claims import Claim, Finding, mean_of
 from hpcswarm.studies.lab import Lab
 
 REACH, SETTLE = 100, 200

@@ -3,8 +3,7 @@
 import numpy as np
 
 from hpcswarm.flock import Flock
-from hpcswarm.studies.claims import Claim, Finding
-from hpcswarm.studies.crips._statistics import mean_of
+from hpcswarm.studies.claims import Claim, Finding, mean_of
 from hpcswarm.studies.lab import Lab
 from hpcswarm.view.grids import draw_sweep
 

@@ -5,8 +5,7 @@ import numpy as np
 from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock
-from hpcswarm.studies.claims import Claim, Finding
-from hpcswarm.studies.crips._statistics import mean_of
+from hpcswarm.studies.claims import Claim, Finding, mean_of
 from hpcswarm.studies.flock._common import NOT_RUN, draw_flock, in_flight_frame, last_positions
 from hpcswarm.studies.lab import Lab
 

@@ -15,7 +15,8 @@ from hpcswarm.pso.stability.curves import Curves
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.pso import _theory
 from hpcswarm.studies.pso._swarms import FUNCTIONS, best_cells, even_swarms, run_swarms
-from hpcswarm.view.stability import COLOURS, PLANE, draw_curves
+from hpcswarm.view.colours import CATEGORIES
+from hpcswarm.view.stability import PLANE, draw_curves
 
 SHADES = ListedColormap(colormaps["Blues"](np.linspace(0, 0.75, 128)))
 """Light enough for black curves to show."""
@@ -71,7 +72,7 @@ class Plane:
     def draw_regions(self, costs: dict[str, Floats], axes: Axes) -> None:
         """The best 5% of each of three maps, by its label, with both curves."""
         draw_curves(self.curves, axes)
-        for (label, values), colour, marker in zip(costs.items(), COLOURS, "so+", strict=False):
+        for (label, values), colour, marker in zip(costs.items(), CATEGORIES, "so+", strict=False):
             style = {"marker": marker, "color": colour, "markersize": 9 if marker == "s" else 7}
             self.mark_best(values, axes, **style, fillstyle="none", mew=1.5, label=label)
         axes.legend(fontsize="small", loc="upper left")
@@ -84,9 +85,11 @@ class Plane:
         panels = list(figure.subplots(4, 7, sharex=True, sharey=True).flat)
         for number, axes, shown, cost in zip(FUNCTIONS, panels, values, costs, strict=True):
             mesh = self.shade(shown, axes, **style)
-            self.mark_best(cost, axes, marker="o", color=COLOURS[1], markersize=3, label="best 5%")
+            self.mark_best(
+                cost, axes, marker="o", color=CATEGORIES[4], markersize=3, label="best 5%"
+            )
             row, column = np.unravel_index(cost.argmin(), cost.shape)
-            axes.plot(self.omegas[row], self.alphas[column], "*", color=COLOURS[4], label="best")
+            axes.plot(self.omegas[row], self.alphas[column], "*", color=CATEGORIES[1], label="best")
             axes.set(title=f"F{number}", xlabel="", ylabel="")
         figure.supxlabel(PLANE["xlabel"])
         figure.supylabel(PLANE["ylabel"])

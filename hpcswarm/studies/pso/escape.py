@@ -10,7 +10,8 @@ from hpcswarm.pso.stability.parameters import Ray
 from hpcswarm.studies.claims import Claim, Finding, Measured
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.pso import _theory
-from hpcswarm.view.stability import COLOURS, PLANE
+from hpcswarm.view.colours import CATEGORIES
+from hpcswarm.view.stability import PLANE
 
 _SPLITS, _GAPS = {0.5: "α₁ = α₂", 0.0: "α₁ = 0"}, [0.0, 0.1, 1.0, 2.5]
 
@@ -46,13 +47,13 @@ def run(lab: Lab) -> list[Finding]:
 
     left, right = lab.figure("escape", 11, 4.5).subplots(1, 2)
     for k, label in enumerate(_SPLITS.values()):
-        left.errorbar(omegas, escaped[k], errors[k], fmt="os"[k], color=COLOURS[k], label=label)
+        left.errorbar(omegas, escaped[k], errors[k], fmt="os"[k], color=CATEGORIES[k], label=label)
     left.axhline(0.5, color="black", linewidth=0.8)
     left.set(title="On the curve λ = 0", xlabel=PLANE["xlabel"], ylabel="escape probability")
     right.plot(omegas, critical, color="black", label="λ = 0")
     for k, gap in enumerate(_GAPS):
         right.plot(
-            omegas, neutral[k], f"{'osD^'[k]}:", color=COLOURS[k], label=f"|p − g| = {gap:g}"
+            omegas, neutral[k], f"{'osD^'[k]}:", color=CATEGORIES[k], label=f"|p − g| = {gap:g}"
         )
     right.set(title="Neutral stability over 200 steps, α₁ = α₂", **PLANE)
     left.legend(fontsize="small")

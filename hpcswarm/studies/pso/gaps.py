@@ -11,7 +11,7 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.pso import _theory
 from hpcswarm.studies.pso._plane import Plane
 from hpcswarm.studies.pso._swarms import best_cells, judged
-from hpcswarm.view.stability import COLOURS
+from hpcswarm.view.colours import CATEGORIES
 
 BEST_CELLS = [
     Claim("Share of each function's best 5% inside the critical curve (app. B)", 1, 0.05, "above"),
@@ -41,7 +41,7 @@ def run(lab: Lab) -> list[Finding]:
     omegas = curves.omega[1:-1]
     (neutral,), _ = _theory.neutral_curves(lab, [1.0], omegas)
     for axes in panels:
-        axes.plot(omegas, neutral, ":", color=COLOURS[3], label="neutral, |p − g| = 1")
+        axes.plot(omegas, neutral, ":", color=CATEGORIES[3], label="neutral, |p − g| = 1")
     plane.add_legend("gaps")
 
     ended = swarms["diverged"][:, plane.exponent > 0]

@@ -9,7 +9,8 @@ from hpcswarm.pso import stability
 from hpcswarm.studies.claims import Claim, Finding, Measured
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.pso import _theory
-from hpcswarm.view.stability import COLOURS, draw_curves, draw_measure
+from hpcswarm.view.colours import CATEGORIES
+from hpcswarm.view.stability import draw_curves, draw_measure
 
 _SPLITS, _MEASURED_ALPHAS = (0.5, 0.0), (0.5, 1.5, 2.5, 3.5, 4.5)
 
@@ -39,13 +40,13 @@ def run(lab: Lab) -> list[Finding]:
         mesh = axes.pcolormesh(omegas, alphas, values.T, cmap="RdBu_r", norm=norm)
         draw_curves(curves, axes).legend(fontsize="small", loc="upper left")
     figure.colorbar(mesh, ax=maps, label="Lyapunov exponent λ", extend="both")
-    draw_curves(lone, draw_curves(even, both), COLOURS[0])
+    draw_curves(lone, draw_curves(even, both), CATEGORIES[0])
     both.plot(
-        even.omega, 1.25 * even.mean_square, ":", color=COLOURS[1], label="1.25 × dashed black"
+        even.omega, 1.25 * even.mean_square, ":", color=CATEGORIES[4], label="1.25 × dashed black"
     )
     both.legend(fontsize="small")
     measures = [stability.invariant_measure(0.7, 0, alpha) for alpha in _MEASURED_ALPHAS]
-    for measure, alpha, colour in zip(measures, _MEASURED_ALPHAS, COLOURS, strict=False):
+    for measure, alpha, colour in zip(measures, _MEASURED_ALPHAS, CATEGORIES, strict=False):
         draw_measure(measure, figure.axes[3], colour, f"α₂ = {alpha}")
     figure.axes[3].legend(fontsize="small", title="ω = 0.7, α₁ = 0")
 

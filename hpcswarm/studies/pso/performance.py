@@ -8,7 +8,7 @@ from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.pso._plane import Plane
 from hpcswarm.studies.pso._swarms import BUDGETS, best_cells, combined, judged
-from hpcswarm.view.stability import COLOURS
+from hpcswarm.view.colours import CATEGORIES
 
 _BUDGETS, _SINGLED_OUT = BUDGETS[:3], (7, 21)
 _INSIDE, _OUTSIDE = "inside the critical curve", "outside the mean-square curve"
@@ -60,7 +60,7 @@ def _draw(plane: Plane, means: Floats) -> None:
     maps = {f"{n} iterations": combined(m) for n, m in zip(_BUDGETS, means, strict=True)}
     for axes, (title, costs) in zip(panels, maps.items(), strict=False):
         mesh = plane.shade(costs, axes, norm=norm)
-        plane.mark_best(costs, axes, marker="o", color=COLOURS[1])
+        plane.mark_best(costs, axes, marker="o", color=CATEGORIES[4])
         axes.set_title(f"{title}, with the best 5%")
     plane.draw_regions(maps, panels[3])
     panels[3].set_title("The best 5%")

@@ -11,7 +11,7 @@ from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.pso._plane import SHADES
 from hpcswarm.studies.pso._swarms import combined, judged, run_swarms, swarms
-from hpcswarm.view.stability import COLOURS
+from hpcswarm.view.colours import CATEGORIES
 
 # The thesis gives no values: these stand for its negative, small and large inertia.
 _OMEGAS = (-0.5, 0.1, 0.9)
@@ -50,7 +50,7 @@ def run(lab: Lab) -> list[Finding]:
     for panel, omega, edge, means in zip(panels, _OMEGAS, edges, costs.mean(axis=-1), strict=True):
         mesh = panel.pcolormesh(*2 * [edge * shares], combined(means).T, cmap=SHADES, norm=norm)
         panel.plot([0, edge], [edge, 0], color="black", label="α₁ + α₂ = critical α for α₁ = α₂")
-        panel.plot(edge * along, edge * valley(means), "o", color=COLOURS[1], label="best α₂")
+        panel.plot(edge * along, edge * valley(means), "o", color=CATEGORIES[4], label="best α₂")
         panel.set(title=f"ω = {omega}", xlabel="α₁", ylabel="α₂")
     panels[0].legend(fontsize="small")
     figure.colorbar(mesh, ax=panels, label="scaled cost, averaged over 28 functions", extend="both")

@@ -9,7 +9,8 @@ from hpcswarm.pso.stability import critical_alpha, mean_square_alpha
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.pso._swarms import BUDGETS, even_swarms, judged, run_swarms
-from hpcswarm.view.stability import COLOURS, PLANE
+from hpcswarm.view.colours import CATEGORIES
+from hpcswarm.view.stability import PLANE
 
 _OMEGA, _FUNCTIONS = 0.55, (7, 21)
 
@@ -46,7 +47,7 @@ def run(lab: Lab) -> list[Finding]:
     panels = lab.figure("slice", 11, 4.5).subplots(1, 2)
     for axes, number, of_function in zip(panels, _FUNCTIONS, costs, strict=True):
         for budget, runs, colour, marker in zip(
-            BUDGETS, of_function, COLOURS, "osD^", strict=False
+            BUDGETS, of_function, CATEGORIES, "osD^", strict=False
         ):
             errors = runs.std(axis=-1, ddof=1) / math.sqrt(runs.shape[-1])
             style = {"color": colour, "marker": marker, "markersize": 3, "linewidth": 1}
