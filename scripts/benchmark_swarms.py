@@ -34,9 +34,8 @@ def movie():
     hpcswarm.run(hpcswarm.Flock(agents=500, horizon=1, turn=1), steps=999, out="a.h5")
     command("movie", "a.h5", "--every=500", "--out=warm.mp4")()
     for out in ("a.mp4", "a.gif"):
-        print(
-            f"{out}, 1,000 frames of 500 agents: {seconds(command('movie', 'a.h5', f'--out={out}')):.1f} s"
-        )
+        wall = seconds(command("movie", "a.h5", f"--out={out}"))
+        print(f"{out}, 1,000 frames of 500 agents: {wall:.1f} s")
 
 
 def table():

@@ -22,7 +22,6 @@ def cells(function, omega, alpha, iterations=200):
     return even_swarms(number=function, omega=omega, alpha=alpha, **sizes)
 
 
-@pytest.mark.xfail(reason="weierstrass is 0 wherever every z is a whole number, as beyond 2**52")
 def test_a_swarm_that_flies_off_finds_no_false_optimum_of_f9():
     # The organisers' code gives about 20 out there, and never less than 10 in thousands of points.
     runs = cells([9] * 8, -1.25, 3.0)

@@ -86,8 +86,11 @@ def weierstrass(z: Floats) -> Lanes:
     """Σ 2⁻ᵏ·2 sin²(3ᵏπz) for k ≤ 20, by tripling angles, with a fresh sine every 7 terms."""
     total = fill(0.0)
     for i in range(len(z)):
+        far = abs(load(z, i)) > 2.0**24
         for frequency, weight in ((1.0, 0.5), (3.0**7, 0.5**8), (3.0**14, 0.5**15)):
             chord, terms = 2.0 * abs_sin_pi(frequency * load(z, i)), fill(0.0)
+            if lanes.any_lane(far):
+                chord = where(far, 2.0 * abs(sin(math.pi * frequency * load(z, i))), chord)
             for _ in range(7):
                 square = chord * chord
                 terms = fma(weight, square, terms)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from hpcswarm.numerics.arrays import Flags, Floats
-from hpcswarm.studies.claims import Claim, Finding, Measured
+from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
 
 SIGNIFICANCE = 0.05
 _RESAMPLES = 200
@@ -24,11 +24,6 @@ class Summary(NamedTuple):
     @classmethod
     def of(cls, values: Floats) -> "Summary":
         return cls(float(values.mean()), float(values.std(ddof=1)), len(values))
-
-
-def mean_of(values: Floats) -> Measured:
-    """The mean of independent runs."""
-    return Measured(float(values.mean()), float(stats.sem(values)))
 
 
 def share_of(flags: Flags) -> Measured:

@@ -32,5 +32,7 @@ def run(lab: Lab) -> list[Finding]:
     for row, column in np.ndindex(kept.shape[:2]):
         text = f"gain from horizon 4 to 6, box {boxes[row]}, deviation {SPREADS[column]}°"
         gain = kept[row, column, 2] - kept[row, column, 0]
-        findings.append(Finding(Claim(text, 0, 0, "above"), mean_of(gain)))
+        # Where neither horizon loses anybody, there is nothing to gain.
+        if (kept[row, column, ::2] < 1).any():
+            findings.append(Finding(Claim(text, 0, 0, "above"), mean_of(gain)))
     return findings
