@@ -26,6 +26,8 @@ def pair_sums(positions: Floats, velocities: Floats, bin_width: float) -> Floats
     span = np.linalg.norm(np.ptp(places, axis=0))
     sums = np.zeros((2, min(int(span / bin_width) + 3, MOST_BINS + 2)))
     fluctuations = speeds - speeds.mean(axis=0)
+    # A swarm that moves as one body has only rounding errors for fluctuations.
+    fluctuations *= abs(fluctuations).max() > 1e-9 * abs(speeds).max()
     _add_pairs(
         np.ascontiguousarray(places.T / bin_width), np.ascontiguousarray(fluctuations.T), sums
     )

@@ -1,22 +1,27 @@
 """Tracks from arrays and tables of positions, as tracking programs write them."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hpcswarm.analysis.measures import unit_vectors
+from hpcswarm.analysis.timelines import timeline
 from hpcswarm.analysis.tracks import Frame, Tracks
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.tables import read_columns
 
+_FARTHEST = 1e30
+
 
 def from_array(positions: ArrayLike, fps: float = 1) -> Tracks:
     """From positions of the shape (frames, agents, 2 or 3), with NaN for what is missing."""
     array = np.asarray(positions)
+    if isinstance(positions, np.ma.MaskedArray):
+        array = np.where(np.ma.getmaskarray(positions), np.nan, array)
     return _from_rows(lambda: array, "the array", fps)
 
 
@@ -45,28 +50,29 @@ def _from_rows(source: Callable[[], Array], name: str, fps: float) -> Tracks:
     if len(shape) != 3 or shape[2] not in (2, 3) or 0 in shape or kind.kind not in "iuf":
         raise InputError(f"{name} is {kind} {shape}: give numbers of (frames, agents, 2 or 3)")
 
+    dimensions = 3 if shape[2] == 3 and _varies(source()[k, :, 2] for k in range(shape[0])) else 2
+
     def read(indices: range) -> list[Frame]:
         around = np.add.outer([-1, 0, 1], np.array(indices))
-        rows = source()[around.clip(0, shape[0] - 1)].astype(np.float64)
+        rows = source()[around.clip(0, shape[0] - 1), :, :dimensions].astype(np.float64)
         rows[(around < 0) | (around >= shape[0])] = np.nan
         rows[~np.isfinite(rows).all(axis=-1)] = np.nan
         gap = np.array(1 / fps)
         velocities = _velocities(rows[0], rows[1], rows[2], (gap, gap))
         return list(map(_frame_of, indices, rows[1], velocities))
 
-    return Tracks(np.arange(shape[0]), shape[1], shape[2], read)
+    return Tracks(np.arange(shape[0]), shape[1], dimensions, read)
 
 
 def _from_table(path: Path, fps: float | None) -> Tracks:
     columns = read_columns(
         path, ("id", "x", "y"), optional=("frame", "time", "z"), labels=["id"], gaps=[*"xyz"]
     )
-    numbers, times, frames = _timeline(path, columns, fps)
+    numbers, timed, frames = timeline(path, columns, fps)
+    times = numbers if timed is None else timed
     labels, ids = _identities(path, columns.pop("id"), frames)
-    heights = columns.get("z", np.empty(0))
-    # Trackers write a z column for flat data too.
-    is_flat = len(np.unique(heights[~np.isnan(heights)])) < 2
-    positions = np.stack([columns[axis] for axis in "xyz"[: 3 - is_flat]], axis=1)
+    dimensions = 3 if "z" in columns and _varies([columns["z"]]) else 2
+    positions = np.stack([columns[axis] for axis in "xyz"[:dimensions]], axis=1)
     positions[np.isnan(positions).any(axis=1)] = np.nan
 
     keys = frames * len(labels) + ids
@@ -80,7 +86,9 @@ def _from_table(path: Path, fps: float | None) -> Tracks:
         )
     intervals = np.concatenate([[np.nan], np.diff(times), [np.nan]])
     # Across frames that are missing altogether, a velocity would be a guess.
-    intervals[intervals > 1.5 * np.median(np.diff(times) if len(times) > 1 else 1)] = np.nan
+    intervals[1:-1][
+        np.diff(numbers) > 1.5 * np.median(np.diff(numbers) if len(numbers) > 1 else 1)
+    ] = np.nan
 
     def read_one(index: int) -> Frame:
         first, last = np.searchsorted(keys, [index * len(labels), (index + 1) * len(labels)])
@@ -91,35 +99,24 @@ def _from_table(path: Path, fps: float | None) -> Tracks:
         velocities = _velocities(before, now, after, gaps)
         return _frame_of(int(numbers[index]), now, velocities, keys[first:last] % len(labels))
 
-    return Tracks(numbers, len(labels), 3 - is_flat, lambda at: [*map(read_one, at)], labels=labels)
+    return Tracks(
+        numbers,
+        len(labels),
+        dimensions,
+        lambda at: [*map(read_one, at)],
+        labels=labels,
+        times=timed,
+    )
 
 
-def _timeline(
-    path: Path, columns: dict[str, Array], fps: float | None
-) -> tuple[Integers, Floats, Integers]:
-    """Each frame's number and time, and each row's frame."""
-    if "frame" not in columns and "time" not in columns:
-        raise InputError(f"{path}: the header needs a column named frame or time")
-    stamps = columns.get("frame", columns.get("time", np.empty(0)))
-    values, firsts, frames = np.unique(stamps, return_index=True, return_inverse=True)
-    if "frame" in columns:
-        if (values % 1).any():
-            raise InputError(
-                f"{path}: frame {values[values % 1 > 0][0]} is not whole; name it time"
-            )
-        timed = "time" in columns and not fps and (np.diff(columns["time"][firsts]) > 0).all()
-        return (
-            values.astype(np.int64),
-            columns["time"][firsts] if timed else values / (fps or 1),
-            frames,
-        )
-    if fps:
-        raise InputError(f"fps = {fps}: {path} has times of its own; leave it out")
-    if len(values) > 0.9 * len(stamps) and len(np.unique(columns["id"])) > 1:
-        raise InputError(f"{path}: the agents' times differ; resample them to common frames")
-    steps = np.diff(values)
-    skipped = np.rint(steps / np.median(steps)).clip(min=1) if len(steps) else steps
-    return np.concatenate([[0], np.cumsum(skipped)]).astype(np.int64), values, frames
+def _varies(heights: Iterable[Array]) -> bool:
+    """Trackers write a z for flat data too."""
+    seen: set[float] = set()
+    for batch in heights:
+        seen.update(np.unique(batch[np.isfinite(batch)])[:2].tolist())
+        if len(seen) > 1:
+            return True
+    return False
 
 
 def _identities(path: Path, given: Array, frames: Integers) -> tuple[Array, Integers]:
@@ -155,5 +152,7 @@ def _frame_of(
     """A filmed frame, without the agents whose position is missing."""
     present = np.isfinite(positions).all(axis=1)
     ids = np.flatnonzero(present) if ids is None else ids[present]
+    if (largest := abs(positions[present]).max(initial=0)) > _FARTHEST:
+        raise InputError(f"frame {number} has the coordinate {largest:g}: write NaN for a gap")
     moving = velocities[present]
     return Frame(number, ids, positions[present], moving, unit_vectors(moving), np.zeros_like(ids))

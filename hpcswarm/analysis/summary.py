@@ -43,6 +43,7 @@ class Measurements:
     correlation: Correlation | None = dataclasses.field(repr=False)
     group_sizes: dict[int, float] = dataclasses.field(repr=False)
     agents: int
+    dimensions: int
     missing: int
     link: float
     radius: float | None
@@ -88,8 +89,11 @@ def measure_tracks(
         summary["correlation_length"] = correlation.length
     numbers = tracks.numbers[indices.start : indices.stop : indices.step]
     # Frames that a table skips altogether are missing too.
-    usual = np.median(np.diff(numbers)) if len(numbers) > 1 else 1
-    expected = max(round((numbers[-1] - numbers[0]) / usual) + 1, len(numbers)) * tracks.agents
+    stride = int(np.gcd.reduce(np.diff(tracks.numbers))) or 1
+    skipped = (
+        (numbers[-1] - numbers[0]) // stride - (len(numbers) - 1) * indices.step
+    ) // indices.step
+    expected = int(len(numbers) + skipped) * tracks.agents
     mean_sizes = {size: count / done for size, count in sorted(sizes.items())}
     return Measurements(
         summary,
@@ -98,6 +102,7 @@ def measure_tracks(
         correlation,
         mean_sizes,
         tracks.agents,
+        tracks.dimensions,
         expected - present,
         tracks.link,
         tracks.radius,

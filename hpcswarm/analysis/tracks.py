@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 
 _BLOCK_VALUES = 500_000
-_LINK_IN_SPACINGS = 4
+_LINK_IN_SPACINGS, _SAMPLE = 4, 30
 
 
 class Frame(NamedTuple):
@@ -44,6 +45,7 @@ class Tracks:
         tangent: Whether a body covers its true outline, asin(R/d), and not atan(R/d).
         settled: The first frame number that counts towards averages.
         unit: What `numbers` count.
+        times: Each frame's time, if the source has a clock.
         labels: What the source calls each agent, if not its index.
     """
 
@@ -56,6 +58,7 @@ class Tracks:
     tangent: bool = True
     settled: int = 0
     unit: str = "frame"
+    times: Floats | None = dataclasses.field(default=None, repr=False)
     labels: Array | None = dataclasses.field(default=None, repr=False)
 
     def __len__(self) -> int:
@@ -90,7 +93,13 @@ class Tracks:
         """The distance that links agents: unless given, four times their usual spacing."""
         if self.given_link:
             return self.given_link
-        sample = self.frames(range(0, len(self), math.ceil(len(self) / 30)))
-        spacings = np.concatenate([nearest_neighbour(frame.positions) for frame in sample])
+        spacings = _spacings(self.frames(range(0, len(self), math.ceil(len(self) / _SAMPLE))))
+        # The animals may be in view in only a few of the frames.
+        spacings = spacings if len(spacings) or self.agents < 2 else _spacings(self.frames())
         apart = spacings[spacings > 0]
         return _LINK_IN_SPACINGS * float(np.median(apart)) if len(apart) else 1.0
+
+
+def _spacings(frames: Iterator[Frame]) -> Floats:
+    crowded = itertools.islice((frame for frame in frames if len(frame.ids) > 1), _SAMPLE)
+    return np.concatenate([[], *(nearest_neighbour(frame.positions) for frame in crowded)])

@@ -76,6 +76,8 @@ def execute(arguments: list[str], team: "Team | None" = None) -> int:
         return done.exit_code
     except Stopped:
         return STOPPED_STATUS
+    except SystemExit as error:
+        _complain(f"your function called exit({error.code!r}): return a value instead")
     except click.ClickException as error:
         _complain(error.format_message())
         return _BAD_INPUT

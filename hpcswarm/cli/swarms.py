@@ -34,6 +34,8 @@ def _names(name: str, text: str) -> click.Option:
 
 
 def _target(file: str, out: str | None, ending: str) -> Path:
+    if not Path(file).name:
+        raise InputError(f"{file!r}: give the name of a file")
     target = Path(out) if out else Path(file).with_suffix(ending)
     if target.resolve() == Path(file).resolve():
         raise InputError(f"{target} is the file to be read: give another --out")
@@ -63,8 +65,10 @@ def measure(
     from hpcswarm.engine.export import write_csv
     from hpcswarm.engine.files import output_path
 
-    table = out and output_path(_target(file, out, ".csv"), overwrite)
+    table = output_path(_target(file, out, ".csv"), overwrite) if out else None
     target = report.check_picture(picture, {"out": file, "overwrite": overwrite})
+    if table and table.suffix.lower() != ".csv":
+        raise InputError(f"--out {out}: end the name in .csv")
     names = [*(only or MEASURES), *["correlation_length"] * bool(target)]
     arguments = take(given, Sampling) | take(given, Units) | {"threads": given["threads"]}
     with report.progress("frame", given["quiet"]) as progress:
@@ -96,7 +100,8 @@ def _print_measurements(found: "hpcswarm.Measurements", as_json: bool) -> None:
         return
     click.echo(
         f"{counts['frames']} frames from {found.numbers[0]} to {found.numbers[-1]}, "
-        f"{found.agents} agents linked within {found.link:.3g}, {found.missing} positions missing"
+        f"{found.agents} agents in {found.dimensions}D, linked within {found.link:.3g}, "
+        f"{found.missing} positions missing"
     )
     for name, (mean, error) in found.summary.items():
         needs_radius = name in ("opacity", "collisions") and found.radius is None

@@ -86,6 +86,8 @@ class Objective:
     def _checked(self, returned: Any, count: int, demand: str) -> Floats:
         try:
             costs = np.asarray(returned)
+            if np.ma.is_masked(returned):
+                costs = np.where(returned.mask, np.nan, costs)
         except ValueError:
             costs = np.asarray(None)
         if costs.size == count and costs.dtype.kind in "biuf" and costs.squeeze().ndim <= 1:

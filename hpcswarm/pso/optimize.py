@@ -109,6 +109,10 @@ def _guess(x0: ArrayLike | None, box: Floats) -> Floats | None:
     return guess
 
 
+# A swarm that has come to rest outside the bounds would never spend its budget.
+_MOST_IDLE = 10_000
+
+
 def _search(
     objective: Objective,
     box: Floats,
@@ -122,6 +126,7 @@ def _search(
     last = 1000 if options.maxiter is None and options.maxfev is None else options.maxiter
     budget, alone, rows = float(options.maxfev or math.inf), team.threads == [1], []
     wants_result = callback is not None and _takes_result(callback)
+    idle = 0
     for iteration in itertools.count():
         points = ask(swarm, setting, iteration, budget)
         if guess is not None and iteration == 0:
@@ -135,7 +140,9 @@ def _search(
             rows.append(swarm.status[: len(HISTORIES)].copy())
         if team.stop.reason:
             raise KeyboardInterrupt(f"a rank received {team.stop.reason}")
-        ending = early_ending(swarm.status, options)
+        ending, idle = early_ending(swarm.status, options), 0 if len(points) else idle + 1
+        if last is None and idle > _MOST_IDLE:
+            ending = ending or Ending.DIVERGED
         if callback and iteration and _asks_to_stop(callback, wants_result, swarm):
             ending = ending or Ending.CALLBACK
         if ending or iteration == last:

@@ -12,6 +12,8 @@ from hpcswarm.tables.text import number_in, split, without_comment
 # Where a header has several of a name's forms, the earliest here wins.
 _FORMS = {
     "heading": ("heading", "theta", "θ", "angle", "direction", "orientation"),
+    **{axis: (axis, f"pos{axis}", f"{axis}pos") for axis in "xy"},
+    "z": ("z", "posz", "zpos", "altitude"),
     "frame": ("frame", "frames", "step"),
     "time": ("time", "t", "timestamp", "seconds"),
     "id": (

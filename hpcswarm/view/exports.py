@@ -12,7 +12,7 @@ from hpcswarm.engine.files import PathLike, output_path, replacing
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError, import_extra
-from hpcswarm.numerics.arrays import Floats
+from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.swarms import Swarm, open_tracks, opened
 from hpcswarm.view.settings import Filming
 from hpcswarm.view.snapshot import body_radius
@@ -57,11 +57,30 @@ def export(
 
 def _agent_rows(tracks: Tracks, frames: Iterable[Frame]) -> Iterator[Iterable[Any]]:
     axes = "xyz"[: tracks.dimensions]
-    yield ["frame", "id", "species", *axes, *(f"v{axis}" for axis in axes)]
+    yield [
+        "frame",
+        *["time"] * (tracks.times is not None),
+        "id",
+        "species",
+        *axes,
+        *(f"v{axis}" for axis in axes),
+    ]
     for frame in frames:
         ids = frame.ids if tracks.labels is None else tracks.labels[frame.ids]
         columns = (ids, frame.species, *frame.positions.T, *frame.velocities.T)
-        yield from zip([frame.number] * len(ids), *(c.tolist() for c in columns), strict=True)
+        clock = (
+            []
+            if tracks.times is None
+            else [tracks.times[tracks.numbers.searchsorted(frame.number)]]
+        )
+        for row in zip(*(column.tolist() for column in columns), strict=True):
+            yield [frame.number, *map(float, clock), *row]
+
+
+def _whole_ids(tracks: Tracks, frame: Frame) -> Integers:
+    """The source's own ids, unless they are text."""
+    labels = tracks.labels
+    return labels[frame.ids] if labels is not None and labels.dtype.kind == "i" else frame.ids
 
 
 def _in_space(vectors: Floats) -> Floats:
@@ -76,7 +95,7 @@ def _write_xyz(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
         for frame in frames:
             file.write(f'{len(frame.ids)}\nProperties={columns} Time={frame.number} pbc="F F F"\n')
             vectors = (_in_space(frame.positions), _in_space(frame.velocities))
-            table = np.column_stack([*vectors, frame.ids, frame.species])
+            table = np.column_stack([*vectors, _whole_ids(tracks, frame), frame.species])
             file.writelines(row % tuple(values) for values in table.tolist())
 
 
@@ -98,5 +117,5 @@ def _write_gsd(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
             particles.types = [f"species {k}" for k in range(frame.species.max() + 1)]
             particles.position, particles.velocity = positions - origin, _in_space(frame.velocities)
             particles.diameter = np.full(len(positions), diameter)
-            written.log = {"origin": origin, "particles/id": frame.ids.astype(np.int64)}
+            written.log = {"origin": origin, "particles/id": _whole_ids(tracks, frame)}
             file.append(written)

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
 from hpcswarm.engine.files import PathLike, output_path, replacing
@@ -22,7 +21,7 @@ def blank_axes(projection: str | None = None) -> Axes:
 
 def picture_path(path: PathLike, overwrite: bool) -> Path:
     """The path, once it is clear that a picture can be saved there."""
-    if Path(path).suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+    if Path(path).suffix.lower() not in (".png", ".pdf", ".svg", ".eps", ".jpg", ".jpeg", ".tiff"):
         raise InputError(f"{path}: end the name in .png, .pdf or .svg")
     return output_path(path, overwrite)
 

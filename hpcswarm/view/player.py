@@ -27,7 +27,7 @@ from hpcswarm.view.settings import Thinning
 from hpcswarm.view.snapshot import body_radius
 
 _MOST_FRAMES = 5000
-_PAGE_BYTES, _SERIES_BYTES, _FRAME_BYTES = 20_000, 60_000, 400
+_PAGE_BYTES, _SERIES_BYTES, _FRAME_BYTES = 20_000, 70_000, 400
 # About 20 seconds of one core, in the units of `Flock.work`.
 _SCORING_WORK = 4e10
 
@@ -73,12 +73,15 @@ def _gather(
 ) -> dict[str, Any]:
     flock = run.model if run and isinstance(run.model, Flock) else None
     per_agent = 4 * tracks.dimensions + 7 + (25 + math.ceil(flock.sensors / 8) if flock else 0)
-    crowd = max(
-        len(f.ids) for f in tracks.frames(range(0, len(tracks), math.ceil(len(tracks) / 20)))
+    crowd = (
+        max(len(frame.ids) for frame in tracks.frames())
+        if run is None or "present" in run.frames
+        else tracks.agents
     )
-    per_frame = _FRAME_BYTES + 4 / 3 * per_agent * min(tracks.agents, 1.2 * crowd)
+    labels = None if tracks.labels is None else tracks.labels.tolist()
+    per_frame, room = _FRAME_BYTES + 4 / 3 * per_agent * crowd, room - len(json.dumps(labels))
     if per_frame > room:
-        raise InputError(f"one frame takes {per_frame / 1e6:.2g} MB: allow more megabytes")
+        raise InputError("not even one frame fits in the page: allow more megabytes")
     indices = range(0, len(tracks), math.ceil(len(tracks) / min(room // per_frame, _MOST_FRAMES)))
     scored = math.ceil(len(indices) * flock.work() / _SCORING_WORK) if flock else 0
     if flock and flock.work() > _SCORING_WORK:
@@ -104,7 +107,7 @@ def _gather(
         "radius": body_radius(tracks),
         "link": tracks.link,
         "palette": PALETTE,
-        "labels": None if tracks.labels is None else tracks.labels.tolist(),
+        "labels": labels,
         "flock": flock
         and {"moves": MOVES, **flock.model_dump(include={"sensors", "score", "half_width"})},
         "times": _packed(times, "<f8"),

@@ -51,12 +51,16 @@ def draw_snapshot(
     colour: Colouring = "group",
     everyone: bool = False,
 ) -> Axes:
-    """Draw a frame, by default the last. A swarm in space needs axes with projection="3d".
+    """Draw a frame, by default the last that has agents.
+
+    A swarm in space needs axes with projection="3d".
 
     The view fits the main swarm, or else `everyone`.
     """
     tracks = open_tracks(swarm)
     index = tracks.index_of(frame)
+    while frame is None and index and not len(tracks.frame(int(tracks.numbers[index])).ids):
+        index -= 1
     frames = list(tracks.frames(range(max(0, index - TRAIL_FRAMES), index + 1)))
     now, radius, is_flat = frames[-1], body_radius(tracks), tracks.dimensions == 2
     if not len(now.ids):

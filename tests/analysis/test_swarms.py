@@ -186,6 +186,55 @@ def test_ids_that_differ_in_case_are_one_agent_unless_they_meet(second_frame, ag
     assert (found.agents, found.missing) == (agents, 0)
 
 
+def marching(header, stamp, frames=range(90), fps=75):
+    rows = [f"{stamp(f, i)},{i},{f / fps},{i}" for f in frames for i in range(4)]
+    Path("a.csv").write_text("\n".join([f"{header},id,x,y", *rows]))
+    return measure("a.csv", only=["speed", "present"])
+
+
+@pytest.mark.parametrize(
+    ("header", "stamp", "fps"),
+    [
+        ("frame,time", lambda f, i: f"{f},{f / 75:.2f}", 75),
+        ("time", lambda f, i: f"{f / 30:.2f}", 30),
+        ("time", lambda f, i: f / 25 + i % 2 / 1000, 25),
+        ("time", lambda f, i: f * 0.1 if i else f / 10, 10),
+    ],
+)
+def test_rounded_and_jittered_times_give_the_true_speed(header, stamp, fps):
+    found = marching(header, stamp, fps=fps)
+    assert found.series["speed"] == pytest.approx(np.ones(90), rel=1e-3)
+    assert (found.summary["present"].mean, found.missing) == (4, 0)
+
+
+def test_times_too_coarse_to_tell_the_frame_rate_are_refused():
+    with pytest.raises(InputError, match="frame column"):
+        marching("time", lambda f, i: f"{f / 75:.2f}")
+
+
+def test_skipped_frames_count_as_missing():
+    assert marching("frame", lambda f, i: f, [f for f in range(10) if f % 3 != 2]).missing == 12
+
+
+def test_masks_a_constant_z_and_a_short_visit_change_nothing():
+    film = np.ma.masked_all((300, 12, 3))
+    film[1:8] = np.pad(mill(7), [(0, 0), (0, 0), (0, 1)])
+    found, expected = means(film, radius=1), means(mill(7), radius=1)
+    for name in ("groups", "speed", "opacity", "density"):
+        assert found[name] == pytest.approx(expected[name])
+    assert "Frame 7" in hpcswarm.plot(film).axes[0].get_title()
+
+
+def test_a_swarm_that_moves_as_one_has_no_correlation_length():
+    assert np.isnan(means(mill(1) + np.arange(9)[:, None, None] * [0.1, 0.3])["correlation_length"])
+
+
+def test_an_export_keeps_a_tables_clock():
+    marching("time", lambda f, i: f / 25, fps=25)
+    hpcswarm.export("a.csv", "b.csv")
+    assert means("b.csv", only="speed")["speed"] == pytest.approx(1)
+
+
 def test_velocities_use_whichever_neighbours_in_time_there_are():
     track = np.array([0, 1, 4, np.nan, 9, np.nan, 20, 22])[:, None, None] * [1, 0]
     speeds = [frame.velocities[:, 0].tolist() for frame in open_tracks(track).frames()]

@@ -22,7 +22,7 @@ def test_an_edit_to_a_called_function_in_another_file_is_never_missed():
 @pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
 def test_a_truncated_cache_is_rebuilt(pattern):
     expected = call(PYTHON, NUMBA_CACHE_DIR="cache").stdout
-    (file,) = Path("cache").rglob(pattern)
+    (file,) = Path("cache").rglob(f"keyed.normals{pattern}")
     file.write_bytes(file.read_bytes()[:100])
     assert call(PYTHON, NUMBA_CACHE_DIR="cache").stdout == expected
     assert call(PYTHON, NUMBA_CACHE_DIR="cache").stderr == ""

@@ -8,7 +8,7 @@ from scipy import stats
 from hpcswarm.numerics import elementary, keyed
 
 log = numba.njit(lambda x: elementary.log(x))
-absorb = numba.njit(lambda state, word: keyed._absorb(np.uint64(state), word))
+absorb = numba.njit(lambda state, word: keyed.absorb(np.uint64(state), word))
 
 
 def test_directions_match_the_library():

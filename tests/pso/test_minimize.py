@@ -258,3 +258,13 @@ def test_the_defaults_match_pygmo_on_half_of_cec2013():
         no_worse += np.median(ours) <= max(np.median(theirs), function.minimum + 1e-8)
     print(f"no worse on {no_worse} of 28")
     assert no_worse >= 14
+
+
+def test_a_masked_cost_never_wins():
+    found = minimize(lambda x: np.ma.log(x[0]) ** 2 + 1, [(-5, 5)] * 2, seed=1, maxiter=200)
+    assert (found.fun, found.x[0]) == pytest.approx((1, 1), abs=1e-3)
+
+
+def test_a_swarm_at_rest_outside_the_bounds_does_not_hang():
+    still = {"method": "pso", "preset": "thesis", "omega": 0.9, "alpha1": 0, "alpha2": 0}
+    assert minimize(lambda x: x @ x, [(-5, 5)] * 30, maxfev=2000, seed=1, **still).status == 5

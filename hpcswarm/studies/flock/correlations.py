@@ -8,7 +8,8 @@ from hpcswarm.analysis.averages import Average
 from hpcswarm.analysis.correlations import Correlation
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock
-from hpcswarm.studies.claims import Claim, Finding, Measured
+from hpcswarm.numerics.arrays import Floats
+from hpcswarm.studies.claims import Claim, Finding, mean_of
 from hpcswarm.studies.lab import Lab
 from hpcswarm.swarms import measure
 from hpcswarm.view.colours import CATEGORIES
@@ -31,7 +32,7 @@ def correlation(run: Run) -> dict[str, Any]:
 
 
 def run(lab: Lab) -> list[Finding]:
-    agents, steps, repeats = lab.size(([50, 75, 100], 400, 1), ([50, 100, 150, 200], 3000, 5))
+    agents, steps, repeats = lab.size(([50, 75, 100], 400, 2), ([50, 100, 150, 200], 3000, 5))
     vary = {"score": SCORES, "agents": agents}
     found = lab.sweep(
         "flocks", Flock(horizon=5), vary, steps=steps, repeats=repeats, observe=correlation
@@ -50,16 +51,17 @@ def run(lab: Lab) -> list[Finding]:
         style: dict[str, Any] = {"fmt": "os"[row], "color": CATEGORIES[row], "label": score}
         panels[2].errorbar(sizes[row], lengths[row], errors[row], capsize=2, **style)
         claim = Claim(f"exponent of correlation length against size, {score}", 1, 0.3)
-        findings.append(Finding(claim, _exponent(sizes[row], lengths[row], errors[row])))
+        findings.append(
+            Finding(
+                claim, mean_of(_exponents(found["size"][row], found["correlation_length"][row]))
+            )
+        )
     panels[2].set(xlabel="root of the hull's area", ylabel="correlation length")
     panels[2].legend(frameon=False)
     return findings
 
 
-def _exponent(sizes: Any, lengths: Any, errors: Any) -> Measured:
-    """The slope in logarithms, by least squares."""
-    weights = np.log(sizes) - np.log(sizes).mean()
-    weights /= (weights**2).sum()
-    return Measured(
-        float(weights @ np.log(lengths)), float(np.linalg.norm(weights * errors / lengths))
-    )
+def _exponents(sizes: Floats, lengths: Floats) -> Floats:
+    """Each repeat's slope in logarithms, by least squares."""
+    centred = np.log(sizes) - np.log(sizes).mean(axis=0)
+    return np.asarray((centred * np.log(lengths)).sum(axis=0) / (centred**2).sum(axis=0))

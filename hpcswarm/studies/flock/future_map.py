@@ -66,7 +66,7 @@ def run(lab: Lab) -> list[Finding]:
     )
     counts, outline, places = found["counts"], found["outline"].mean(axis=0), _places(spacing)
 
-    figure = lab.figure("map", 6, 4.8)
+    figure = lab.figure("map", 6.6, 4.8)
     axes = figure.add_subplot(aspect="equal", xlabel="along the flight", ylabel="across")
     mesh = axes.pcolormesh(places, places, counts.mean(axis=0))
     figure.colorbar(mesh, label="future states after the best first move")
