@@ -1,0 +1,51 @@
+import importlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hpcswarm.engine.clock import Clock
+from hpcswarm.engine.settings import Pace
+from hpcswarm.parallel.team import team_of
+from hpcswarm.studies.flock.correlations import _exponents
+from hpcswarm.studies.lab import Lab
+
+
+class SmallLab(Lab):
+    """A study's own path at full size, with a few agents and steps."""
+
+    def sweep(self, name, subject, vary, **options):
+        if "agents" in vary:
+            vary = vary | {"agents": [count // 2 for count in vary["agents"]]}
+        options |= {"steps": 100 if vary else 225, "settle": None, "repeats": 2}
+        return super().sweep(name, subject.replace(agents=12, box=None), vary, **options)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("study", "claims"),
+    [
+        ("parameters", 16),
+        ("robustness", 2),
+        ("correlations", 2),
+        ("future_map", 2),
+        ("collapse", 4),
+        ("shapes", 2),
+        ("proportions", 15),
+        ("large", 3),
+    ],
+)
+def test_a_study_measures_all_its_claims_and_draws(study, claims):
+    with team_of(None) as team:
+        lab = SmallLab(Path(), study != "future_map", 1, False, team, Clock(Pace(), team.stop))
+        findings = importlib.import_module(f"hpcswarm.studies.flock.{study}").run(lab)
+    assert len(findings) >= claims
+    assert np.isfinite([finding.measured.value for finding in findings]).all()
+    for figure in lab.figures.values():
+        figure.savefig("a.png")
+    assert Path("a.png").exists()
+
+
+def test_the_exponent_of_a_power_law():
+    sizes = np.array([[10.0, 11], [20, 25], [70, 60]])
+    assert _exponents(sizes, 3 * sizes ** np.array([1, 0.5])) == pytest.approx([1, 0.5])
