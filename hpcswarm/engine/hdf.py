@@ -128,6 +128,10 @@ class StoredArrays(Mapping[str, Array]):
                 raise InputError(f"{self._path} has been overwritten since: load it again")
             return self._read(file, name, rows)
 
+    def __contains__(self, name: object) -> bool:
+        # Mapping's own would read the array to find out.
+        return name in self._names
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
 

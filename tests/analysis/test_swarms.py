@@ -17,6 +17,7 @@ from hpcswarm.analysis import measures
 from hpcswarm.analysis.correlations import Correlation
 from hpcswarm.analysis.groups import group_labels
 from hpcswarm.cli.main import execute
+from hpcswarm.engine import trajectory
 
 
 def mill(frames=20, agents=12, radius=10.0):
@@ -127,6 +128,16 @@ def test_a_runs_file_gives_the_measures_of_the_run_on_any_ranks():
     assert alone == shared
     assert alone["width"] == found.summary["width"].mean
     assert measure("a.h5", settle=31, every=4).numbers.tolist() == [31, 35, 39]
+
+
+def test_a_runs_file_is_never_read_whole(monkeypatch):
+    hpcswarm.run(Flock(agents=3, horizon=1), steps=1200, out="a.h5")
+    read, sizes = trajectory.read_frames, []
+    monkeypatch.setattr(
+        trajectory, "read_frames", lambda *a: sizes.append(len(read(*a))) or read(*a)
+    )
+    measure("a.h5", only="order", settle=0)
+    assert 0 < max(sizes) <= 1000
 
 
 def test_a_changing_population_is_measured_over_those_present():
