@@ -49,5 +49,5 @@ def test_an_install_from_a_git_url_runs_on_ranks(source):
     git = ["git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.org"]
     for words in (["init"], ["add", "."], ["commit", "--message=test"]):
         call([*git, *words])
-    install(f"hpcswarm[mpich] @ git+{source.as_uri()}")
+    install(f"hpcswarm[mpich] @ git+file://localhost{source}")
     assert_flies(["env/bin/mpiexec", "-n", "2", *FLOCK])
