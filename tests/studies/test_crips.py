@@ -52,7 +52,7 @@ def test_kruskal_wallis_needs_a_real_effect():
 def test_the_bootstrap_finds_the_standard_error_of_independent_groups():
     twins = np.tile(normal(0, 400), (2, 1))
     found = _statistics.bootstrapped(lambda rows: rows[0].mean() - rows[1].mean(), twins)
-    assert found == pytest.approx((0, math.sqrt(2 / 400)), rel=0.15)
+    assert (found.value, found.error) == pytest.approx((0, math.sqrt(2 / 400)), rel=0.15)
 
 
 def test_a_few_runs_that_agree_do_not_prove_a_rule():
