@@ -33,5 +33,5 @@ def import_extra(module: str, purpose: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError:
-        package = module.partition(".")[0].replace("_", "-")
+        package = module.partition(".")[0].replace("_", "-").replace("sklearn", "scikit-learn")
         raise InputError(f"{purpose} needs one more package: pip install {package}") from None

@@ -8,11 +8,13 @@ from support import ROOT
 from hpcswarm import Flock
 from hpcswarm.cli.main import execute
 
+NEEDING_MORE_THAN_A_LAPTOP = ("cluster", "performance", "stability", "studies-", "test-functions")
 PAGES = [
     "README.md",
     *(
-        f"docs/{name}.md"
-        for name in ("flock", "running", "sweeps", "files", "measuring", "seeing", "optimising")
+        f"docs/{page.name}"
+        for page in sorted(ROOT.glob("docs/*.md"))
+        if not page.name.startswith(NEEDING_MORE_THAN_A_LAPTOP)
     ),
 ]
 

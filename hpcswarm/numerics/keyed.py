@@ -19,6 +19,20 @@ class Purpose(enum.IntEnum):
     TIE = 3
     HEADING_NOISE = 4
     PARTICLE_SWARM = 5
+    START_VELOCITY = 6
+    PARTICLE_NOISE = 7
+    STRAY = 8
+    SPECIES = 9
+    GROWTH = 10
+    PREDICTION = 11
+    ROLL_OUT = 12
+    MIMIC = 13
+    TRAINING = 14
+    MAZE = 15
+    WALK = 16
+    PATH_SAMPLE = 17
+    LAVA = 18
+    BROWNIAN = 19
 
 
 @inlined
