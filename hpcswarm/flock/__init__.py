@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 from hpcswarm import lazy
-from hpcswarm.flock.parameters import MOVES, Flock, Rules
+from hpcswarm.flock.parameters import Flock
+from hpcswarm.flock.rules import MOVES, Rules
 
 if TYPE_CHECKING:
     from hpcswarm.flock.decisions import scores

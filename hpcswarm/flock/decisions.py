@@ -10,10 +10,11 @@ from hpcswarm.errors import InputError
 from hpcswarm.flock import continuous
 from hpcswarm.flock.futures import Graph, build_graph
 from hpcswarm.flock.kernel import CONTINUOUS, COUNT, ENTROPY, score_agents
-from hpcswarm.flock.parameters import LONGEST, Flock, Rules
-from hpcswarm.numerics.arrays import Floats, Integers, as_complex
+from hpcswarm.flock.parameters import Flock
+from hpcswarm.flock.predictors import predict, straight_on
+from hpcswarm.flock.rules import LONGEST, Rules
+from hpcswarm.numerics.arrays import Complexes, Floats, Integers, as_complex
 from hpcswarm.numerics.compiler import kernel
-from hpcswarm.numerics.elementary import directions
 from hpcswarm.numerics.keyed import Purpose, uniform
 from hpcswarm.parallel.team import Comm, team_of
 
@@ -29,6 +30,7 @@ def scores(
     positions: ArrayLike,
     headings: ArrayLike,
     *,
+    seed: int = 0,
     comm: Comm = None,
     threads: int | None = None,
     **rules: Any,
@@ -38,6 +40,7 @@ def scores(
     Args:
         positions: (agents, 2).
         headings: (agents,), in radians.
+        seed: For a predictor that draws random numbers.
         comm: An MPI communicator, all of whose ranks must make the call. Rank 0's arguments count.
         threads: Per rank. By default, the rank's share of the cores.
         **rules: Any field of `Rules`, such as `horizon=5` or `score="entropy"`.
@@ -51,7 +54,9 @@ def scores(
             settled = Rules(**rules)
             points, angles = checked_snapshot(positions, headings, settled)
             team.require_memory(Flock(**rules, agents=len(points)).memory())
-            return np.maximum(team.map(score_share, len(points), points, angles, settled), 0)
+            predicted = predict(settled, {"position": points, "heading": angles}, seed, 1)
+            table = team.map(score_share, len(points), points, angles, settled, predicted)
+            return np.maximum(table, 0)
 
         return team.lead(score_all)
 
@@ -79,14 +84,19 @@ def checked_snapshot(
     return points, angles
 
 
-def score_share(agents: Integers, positions: Floats, headings: Floats, rules: Rules) -> Floats:
+def score_share(
+    agents: Integers,
+    positions: Floats,
+    headings: Floats,
+    rules: Rules,
+    predicted: Complexes | None = None,
+) -> Floats:
     """The scores of some of the agents, with `kernel.DEAD` for a move that collides."""
-    straight_on = rules.speed * np.arange(rules.horizon + 1)[:, None] * directions(headings)
     return score_agents(
         agents,
         as_complex(positions),
         headings,
-        straight_on,
+        straight_on(headings, rules) if predicted is None else predicted,
         graph_of(rules.moves, rules.radius, rules.horizon),
         float(rules.radius),
         rules.collisions != "none",

@@ -8,6 +8,7 @@ from hpcswarm.analysis import measures
 from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.flock.decisions import checked_snapshot, choose_moves, score_share
 from hpcswarm.flock.parameters import Flock
+from hpcswarm.flock.predictors import predict
 from hpcswarm.model import Spread, State
 from hpcswarm.numerics.arrays import Floats, as_pairs
 from hpcswarm.numerics.elementary import directions
@@ -32,10 +33,15 @@ def first_state(flock: Flock, seed: int, start: State | None) -> State:
     }
 
 
+def scores_at(flock: Flock, state: State, step: int, seed: int, spread: Spread) -> Floats:
+    """The scores from which the agents choose the moves of `step`, given the state before it."""
+    predicted = predict(flock, state, seed, step)
+    return spread(score_share, flock.agents, state["position"], state["heading"], flock, predicted)
+
+
 def step(flock: Flock, state: State, step: int, seed: int, spread: Spread) -> State:
     """All agents decide from the same snapshot. Then each turns and advances."""
-    scores = spread(score_share, flock.agents, state["position"], state["heading"], flock)
-    move = choose_moves(scores, flock, seed, step)
+    move = choose_moves(scores_at(flock, state, step, seed, spread), flock, seed, step)
     turn, distance = np.array(flock.moves)[move].T
     heading = state["heading"] + turn
     velocity = distance[:, None] * as_pairs(directions(heading))

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hpcswarm.flock.decisions import graph_of
-from hpcswarm.flock.parameters import Rules
 from hpcswarm.flock.reference import collides, sensor_pattern
+from hpcswarm.flock.rules import Rules
 from hpcswarm.numerics.arcs import covered_arcs
 from hpcswarm.numerics.arrays import Complexes, Flags, Floats, Integers, as_complex
 

@@ -4,26 +4,37 @@ Tests hold the fast kernel to `scores`. The kernel also calls the compiled parts
 always, and the rest wherever its own rounding might matter. Lengths are in radii.
 """
 
+from __future__ import annotations
+
 import cmath
 import collections
 import math
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hpcswarm.flock.parameters import Rules
 from hpcswarm.numerics.arcs import MARGIN, covered_arcs
 from hpcswarm.numerics.arrays import Complexes, Flags, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.lanes import Lanes
 
+if TYPE_CHECKING:
+    from hpcswarm.flock.rules import Rules
+
 CONTACT = 2 * (1 - MARGIN)
 
 
-def scores(positions: Floats, headings: Floats, rules: Rules) -> Floats:
-    """Each agent's score for each first move, from the full tree. A dead move scores 0."""
+def scores(
+    positions: Floats, headings: Floats, rules: Rules, flown: Complexes | None = None
+) -> Floats:
+    """Each agent's score for each first move, from the full tree. A dead move scores 0.
+
+    `flown` is the result of `predictors.predict`. By default the others fly straight on.
+    """
     points = positions[:, 0] + 1j * positions[:, 1]
-    flown = np.arange(rules.horizon + 1)[:, None] * rules.speed * np.exp(1j * headings)
+    if flown is None:
+        flown = np.arange(rules.horizon + 1)[:, None] * rules.speed * np.exp(1j * headings)
     result = np.empty((len(points), len(rules.moves)))
     for agent, point in enumerate(points):
         others = np.delete(points - point + flown, agent, axis=1) / rules.radius
