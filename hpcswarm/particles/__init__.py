@@ -1,0 +1,1 @@
+"""Self-propelled particles with short-range rules, and the neighbour search that they share."""
