@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import abc
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeAlias
 
 from hpcswarm.parameters import Parameters
 
 if TYPE_CHECKING:
+    from hpcswarm.analysis.averages import Average
     from hpcswarm.numerics.arrays import Array
 
 State: TypeAlias = dict[str, "Array"]
@@ -23,6 +24,13 @@ class Spread(Protocol):
     """Evaluate `work(indices, *arguments)` for the indices below `count`, on all ranks."""
 
     def __call__(self, work: Callable[..., Array], count: int, /, *arguments: Any) -> Array: ...
+
+
+class Line(NamedTuple):
+    """Scenery: straight stretches through `points`, of the shape (2 or more, dimensions)."""
+
+    kind: Literal["wall", "path"]
+    points: Array
 
 
 class Model(Parameters, abc.ABC):
@@ -72,6 +80,10 @@ class Model(Parameters, abc.ABC):
         """The results that the last state alone decides. A sweep keeps the single numbers."""
         return {}
 
+    def statistics(self, series: Mapping[str, Any], first: int) -> dict[str, Average]:
+        """What a summary holds besides the means, from each measure's values from `first` on."""
+        return {}
+
     def title(self, state: State) -> str:
         """What a summary calls the run."""
         return f"{self.name} of {len(state['position'])} agents"
@@ -94,3 +106,7 @@ class Model(Parameters, abc.ABC):
     def periodic_box(self) -> tuple[float, ...] | None:
         """The side along each axis, or None in open space."""
         return None
+
+    def scenery(self, state: State) -> Sequence[Line]:
+        """What figures, movies and the player draw behind the agents, given the last state."""
+        return ()
