@@ -1,0 +1,148 @@
+"""Voronoi neighbours in the plane. Each particle's cell is cut out on its own.
+
+A cell is a table with a row per side, anticlockwise, in coordinates that count from its particle.
+"""
+
+import math
+
+import numpy as np
+
+from hpcswarm.numerics.arrays import Floats, Integers
+from hpcswarm.numerics.compiler import borrowing, inlined, kernel
+from hpcswarm.particles.vicsek.tree import Tree
+
+# The columns: the corner at which the side begins, the neighbour beyond, and its row in the tree.
+_X, _Y, _DX, _DY, _WHO = range(5)
+# In open space a cell starts as a square, so many times as wide as the swarm.
+_FAR = 1e9
+_TIE = 1e-18
+
+
+@kernel
+def voronoi_sums(rows: Integers, tree: Tree, directions: Floats, box: float) -> Floats:
+    """For some of the tree's points, the sum of their own and their neighbours' directions.
+
+    Returns (4, rows): x, y, a z of 0, and the number summed. `box` is infinite in open space.
+    """
+    sums, stack = np.zeros((4, len(rows))), np.empty(tree.depth + 1, np.int64)
+    cell, spare = np.empty((len(tree.points) + 40, 5)), np.empty((len(tree.points) + 40, 5))
+    for k, own in enumerate(rows):
+        sides = _cut_out(own, tree, box, cell, spare, stack)
+        x, y, count = directions[own, 0], directions[own, 1], 1
+        for side in range(sides):
+            following, who = side + 1 if side + 1 < sides else 0, int(cell[side, _WHO])
+            length = _square(
+                cell[following, _X] - cell[side, _X], cell[following, _Y] - cell[side, _Y]
+            )
+            # On a square lattice, diagonal cells meet in a point, give or take rounding.
+            if who >= 0 and length > _TIE * _square(cell[side, _DX], cell[side, _DY]):
+                x, y, count = x + directions[who, 0], y + directions[who, 1], count + 1
+        sums[0, k], sums[1, k], sums[3, k] = x, y, count
+    return sums
+
+
+@borrowing
+def _cut_out(own: int, tree: Tree, box: float, cell: Floats, spare: Floats, stack: Integers) -> int:
+    """Fill `cell`, and return its number of sides."""
+    points, nodes, boxes, is_open = tree.points, tree.nodes, tree.boxes, math.isinf(box)
+    width = _FAR * (boxes[0, 3] + boxes[0, 4]) if is_open else box
+    dx, dy = width, 0.0
+    for side in range(4):
+        _put(cell, side, (dx + dy) / 2, (dy - dx) / 2, dx, dy, -1.0 if is_open else float(own))
+        dx, dy = -dy, dx
+    sides, reach = 4, math.inf
+    for image in range(1 if is_open else 9):
+        across, up = (image + 1) % 3 - 1, (image // 3 + 1) % 3 - 1
+        x, y = points[own, 0] + across * width, points[own, 1] + up * width
+        stack[0], waiting = 0, 1
+        while waiting:
+            waiting -= 1
+            node = stack[waiting]
+            if _gap(boxes, node, x, y) >= reach or not _may_cut(cell, sides, boxes, node, x, y):
+                continue
+            child = nodes[node, 2]
+            if child:
+                second_is_nearer = _gap(boxes, child + 1, x, y) < _gap(boxes, child, x, y)
+                stack[waiting] = child + 1 - second_is_nearer
+                stack[waiting + 1] = child + second_is_nearer
+                waiting += 2
+                continue
+            for other in range(nodes[node, 0], nodes[node, 1]):
+                sides = _clip(cell, spare, sides, points[other, 0] - x, points[other, 1] - y, other)
+            reach = 0.0
+            for side in range(sides):
+                reach = max(reach, 4 * _square(cell[side, _X], cell[side, _Y]))
+    return sides
+
+
+@inlined
+def _clip(cell: Floats, spare: Floats, sides: int, dx: float, dy: float, who: int) -> int:
+    """Cut off what is nearer to a point at (dx, dy). Returns the new number of sides."""
+    limit, farthest, beyond = _square(dx, dy) / 2, -math.inf, 0
+    for side in range(sides):
+        along = cell[side, _X] * dx + cell[side, _Y] * dy
+        if along > farthest:
+            beyond, farthest = side, along
+    if farthest <= limit:
+        return sides
+    for side in range(sides):
+        # Two points in one place would give sides that never meet.
+        if _square(cell[side, _DX] - dx, cell[side, _DY] - dy) < _TIE * limit:
+            return sides
+    # The corners from after `last` to before `first` go.
+    first = last = beyond
+    kept = sides + 1
+    while kept > 2 and cell[first, _X] * dx + cell[first, _Y] * dy > limit:
+        first, kept = first + 1 if first + 1 < sides else 0, kept - 1
+    while kept > 1 and cell[last, _X] * dx + cell[last, _Y] * dy > limit:
+        last, kept = last - 1 if last else sides - 1, kept - 1
+    side = first - 1 if first else sides - 1
+    x, y = _corner(dx, dy, cell[side, _DX], cell[side, _DY])
+    _put(spare, 0, x, y, cell[side, _DX], cell[side, _DY], cell[side, _WHO])
+    for row in range(1, kept + 1):
+        side = side + 1 if side + 1 < sides else 0
+        for column in range(5):
+            spare[row, column] = cell[side, column]
+    x, y = _corner(cell[last, _DX], cell[last, _DY], dx, dy)
+    _put(cell, kept + 1, x, y, dx, dy, float(who))
+    for row in range(kept + 1):
+        for column in range(5):
+            cell[row, column] = spare[row, column]
+    return kept + 2
+
+
+@inlined
+def _may_cut(cell: Floats, sides: int, boxes: Floats, node: int, x: float, y: float) -> bool:
+    """Whether some place in the node's box is nearer to a corner than the particle is."""
+    middle_x, middle_y = boxes[node, 0] - x, boxes[node, 1] - y
+    half_x, half_y, found = boxes[node, 3], boxes[node, 4], False
+    for side in range(sides):
+        dx = min(max(cell[side, _X], middle_x - half_x), middle_x + half_x)
+        dy = min(max(cell[side, _Y], middle_y - half_y), middle_y + half_y)
+        found |= cell[side, _X] * dx + cell[side, _Y] * dy > _square(dx, dy) / 2
+    return found
+
+
+@inlined
+def _corner(ax: float, ay: float, bx: float, by: float) -> tuple[float, float]:
+    """The point as far from a and b as from the origin."""
+    a, b, scale = _square(ax, ay), _square(bx, by), 0.5 / (ax * by - ay * bx)
+    return (a * by - b * ay) * scale, (b * ax - a * bx) * scale
+
+
+@inlined
+def _gap(boxes: Floats, node: int, x: float, y: float) -> float:
+    """The square of the distance to a node's box."""
+    dx, dy = abs(boxes[node, 0] - x) - boxes[node, 3], abs(boxes[node, 1] - y) - boxes[node, 4]
+    return _square(max(dx, 0.0), max(dy, 0.0))
+
+
+@inlined
+def _put(cell: Floats, side: int, x: float, y: float, dx: float, dy: float, who: float) -> None:
+    cell[side, _X], cell[side, _Y], cell[side, _DX], cell[side, _DY] = x, y, dx, dy
+    cell[side, _WHO] = who
+
+
+@inlined
+def _square(x: float, y: float) -> float:
+    return x * x + y * y
