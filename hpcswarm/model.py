@@ -42,11 +42,15 @@ class Model(Parameters, abc.ABC):
     measures: ClassVar[tuple[str, ...]]
     averaged: ClassVar[bool] = True
     """Whether a run is summarised by the means of its measures, and not only by its `outcome`."""
+    argument: ClassVar[str] = ""
+    """The parameter, if any, that the command takes without a flag."""
     start_columns: ClassVar[tuple[str, ...]] = ("x", "y", "heading")
     """The columns of a table that starts a run, in the order assumed if it has no header.
 
     A model with none takes no start.
     """
+    start_extras: ClassVar[tuple[str, ...]] = ()
+    """Columns that a start may also have, under a header. `vx`, `vy` and `vz` give `velocity`."""
 
     @abc.abstractmethod
     def first_state(self, seed: int, start: State | None) -> State:
@@ -102,6 +106,10 @@ class Model(Parameters, abc.ABC):
     def starting_from(self, start: State) -> Self:
         """These parameters, completed by what the start implies."""
         return self
+
+    def species_colours(self) -> list[tuple[float, float, float]] | None:
+        """Red, green and blue from 0 to 1 for each species, if the model has a convention."""
+        return None
 
     def periodic_box(self) -> tuple[float, ...] | None:
         """The side along each axis, or None in open space."""

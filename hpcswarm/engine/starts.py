@@ -20,13 +20,14 @@ from hpcswarm.tables import read_columns
 Start: TypeAlias = PathLike | Mapping[str, ArrayLike] | None
 
 _AXES = ("x", "y", "z")
+_VECTOR_OF = dict.fromkeys(_AXES, "position") | {f"v{axis}": "velocity" for axis in _AXES}
 
 
 def load_start(model: Model, start: Start, frame: int | None = None) -> State | None:
     """The start as arrays: `position`, and each other column that the model asks for."""
     if start is not None and not model.start_columns:
         raise InputError(f"the {model.name} model takes no start: leave it out")
-    names = ["position", *(name for name in model.start_columns if name not in _AXES)]
+    names, extras = _array_names(model.start_columns), _array_names(model.start_extras)
     path = Path(start).expanduser() if isinstance(start, str | os.PathLike) else None
     if path and hdf.is_hdf5(path):
         start = _read_frame(path, frame)
@@ -35,14 +36,29 @@ def load_start(model: Model, start: Start, frame: int | None = None) -> State | 
     elif frame is not None:
         raise InputError(f"start_frame = {frame}: this needs a file as the start")
     elif path:
-        columns = read_columns(path, model.start_columns)
-        axes = [columns.pop(axis) for axis in _AXES if axis in columns]
-        start = {"position": np.stack(axes, axis=1), **columns}
+        start = _read_table(path, model)
     if start is None:
         return None
     if not isinstance(start, Mapping) or not all(name in start for name in names):
         raise InputError(f"the start must be a file, or a mapping with {' and '.join(names)}")
-    return {name: np.array(start[name], np.float64, ndmin=1) for name in names}
+    rows = np.asarray(start["present"], np.bool_) if "present" in start else slice(None)
+    kept = [name for name in dict.fromkeys([*names, *extras]) if name in start]
+    return {name: np.array(start[name], np.float64, ndmin=1)[rows] for name in kept}
+
+
+def _array_names(columns: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys(_VECTOR_OF.get(name, name) for name in columns))
+
+
+def _read_table(path: Path, model: Model) -> State:
+    columns = read_columns(path, model.start_columns, optional=model.start_extras)
+    for vector in ("position", "velocity"):
+        parts = [name for name, whole in _VECTOR_OF.items() if whole == vector]
+        if found := [name for name in parts if name in columns]:
+            if missing := [name for name in parts[: max(2, len(found))] if name not in found]:
+                raise InputError(f"{path} has {found[-1]}: it needs a column {missing[0]} too")
+            columns[vector] = np.stack([columns.pop(name) for name in found], axis=1)
+    return columns
 
 
 def _read_frame(path: Path, frame: int | None) -> State:
@@ -71,9 +87,13 @@ def _filmed_frame(path: Path, number: int | None) -> State:
     known = ~np.isnan(frame.directions[:, 0])
     if not known.any():
         raise InputError(f"{path}: nothing moves in frame {frame.number}; choose another")
-    x, y, *_ = np.where(known[:, None], frame.directions, frame.directions[known].mean(axis=0)).T
+    directions, velocity = (
+        np.where(np.isnan(vectors), vectors[known].mean(axis=0), vectors)
+        for vectors in (frame.directions, frame.velocities)
+    )
     # numpy's arctangent differs between CPUs in its last bit.
-    return {"position": frame.positions, "heading": np.round(np.arctan2(y, x), 9)}
+    heading = np.round(np.arctan2(directions[:, 1], directions[:, 0]), 9)
+    return {"position": frame.positions, "heading": heading, "velocity": velocity}
 
 
 def digest(start: State | None) -> str | None:
