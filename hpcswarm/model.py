@@ -44,6 +44,8 @@ class Model(Parameters, abc.ABC):
     """Whether a run is summarised by the means of its measures, and not only by its `outcome`."""
     argument: ClassVar[str] = ""
     """The parameter, if any, that the command takes without a flag."""
+    has_bodies: ClassVar[bool] = True
+    """Whether a parameter named `radius` is that of an agent's body."""
     start_columns: ClassVar[tuple[str, ...]] = ("x", "y", "heading")
     """The columns of a table that starts a run, in the order assumed if it has no header.
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from hpcswarm.analysis import filmed
 from hpcswarm.analysis.measures import unit_vectors
+from hpcswarm.analysis.periodic import wrapped
 from hpcswarm.analysis.summary import MEASURES, Measurements, measure_tracks
-from hpcswarm.analysis.tracks import Frame, Tracks
+from hpcswarm.analysis.tracks import Frame, Species, Tracks
 from hpcswarm.analysis.units import Sampling, Units
 from hpcswarm.engine import hdf
 from hpcswarm.engine.files import PathLike
@@ -43,30 +44,37 @@ def open_tracks(
     radius: float | None = None,
     fps: float | None = None,
     link: float | None = None,
+    box: float | None = None,
 ) -> Tracks:
     """The frames of a swarm. See `Units` for the options, which a run sets for itself."""
-    units, found = Units(radius=radius, fps=fps, link=link), opened(source)
+    units, found = Units(radius=radius, fps=fps, link=link, box=box), opened(source)
     if isinstance(found, Sweep):
         raise InputError(f"{source} is a sweep: give a run, such as one that --keep has saved")
     if units.fps and isinstance(found, Run | Tracks):
         raise InputError(f"fps = {fps}: this is for files of tracks; a run counts time in steps")
+    if units.box and isinstance(found, Run | Tracks):
+        raise InputError(f"box = {box}: this is for files of tracks; a run knows its own")
     if isinstance(found, Run):
         tracks = _tracks_of(found)
     elif isinstance(found, Path):
-        tracks = filmed.from_file(found.expanduser(), units.fps)
+        tracks = filmed.from_file(found.expanduser(), units.fps, units.box)
+    elif isinstance(found, Tracks):
+        tracks = found
     else:
-        tracks = found if isinstance(found, Tracks) else filmed.from_array(found, units.fps or 1)
+        tracks = filmed.from_array(found, units.fps or 1, units.box)
     if not (units.radius or units.link):
         return tracks
     radius, link = units.radius or tracks.radius, units.link or tracks.given_link
-    return dataclasses.replace(tracks, radius=radius, given_link=link)
+    return dataclasses.replace(tracks, radius=radius, given_link=link, box=box)
 
 
 def _tracks_of(run: Run) -> Tracks:
     if "position" not in run.frames or run.state["position"].shape[1] not in (2, 3):
         raise InputError(f"this {run.model.name} run has no positions in two or three dimensions")
     agents, dimensions = run.state["position"].shape
-    every = run.schedule.every
+    every, box = run.schedule.every, run.model.periodic_box()
+    kinds = run.state["species"].max() + 1 if "species" in run.frames else 0
+    colours = run.model.species_colours() or [None] * kinds
 
     def read(indices: range) -> list[Frame]:
         span = slice(indices.start, indices.stop, indices.step)
@@ -76,7 +84,7 @@ def _tracks_of(run: Run) -> Tracks:
 
     def frame(index: int, state: dict[str, Array]) -> Frame:
         ids = np.flatnonzero(state["present"]) if "present" in state else np.arange(agents)
-        position = state["position"][ids]
+        position = wrapped(state["position"][ids], box)
         velocity = state["velocity"][ids] if "velocity" in state else position * np.nan
         has_heading = "heading" in state and dimensions == 2
         facing = (
@@ -90,11 +98,14 @@ def _tracks_of(run: Run) -> Tracks:
         agents,
         dimensions,
         read,
-        radius=getattr(run.model, "radius", None),
+        radius=getattr(run.model, "radius", None) if run.model.has_bodies else None,
         given_link=run.model.link_distance(),
         tangent=getattr(run.model, "half_width", "tangent") == "tangent",
         unit="step",
         settled=min(run.schedule.first_averaged, run.schedule.steps // every * every),
+        box=box,
+        species=[Species(str(kind), colour) for kind, colour in enumerate(colours)],
+        scenery=run.model.scenery(run.state),
     )
 
 
@@ -107,6 +118,7 @@ def measure(
     radius: float | None = None,
     fps: float | None = None,
     link: float | None = None,
+    box: float | None = None,
     comm: Comm = None,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -116,14 +128,14 @@ def measure(
     Args:
         source: See `Swarm`.
         only: The measures to take. Opacity and the correlation length cost agents² a frame.
-        settle, every, radius, fps, link: See `Sampling` and `Units`.
+        settle, every, radius, fps, link, box: See `Sampling` and `Units`.
         comm, threads, progress: As in `run`. Only rank 0 reads the source.
     """
     with team_of(comm, threads) as team:
 
         def plan() -> Measurements:
             sampling = Sampling(settle=settle, every=every)
-            tracks = open_tracks(source, radius=radius, fps=fps, link=link)
+            tracks = open_tracks(source, radius=radius, fps=fps, link=link, box=box)
             skipped = (
                 tracks.settled if sampling.settle is None else tracks.numbers[0] + sampling.settle
             )

@@ -6,18 +6,27 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hpcswarm.analysis.averages import Average
+from hpcswarm.analysis.periodic import Box, three_sides
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.compiler import kernel
+from hpcswarm.numerics.tree import Sides, apart
 
 MOST_BINS = 4096
 _SPARSE = 0.01
 
 
-def pair_sums(positions: Floats, velocities: Floats, bin_width: float) -> Floats:
+def pair_sums(
+    positions: Floats,
+    velocities: Floats,
+    bin_width: float,
+    box: Box = None,
+    sample: slice = slice(None),
+) -> Floats:
     """One frame's part of the correlation function: shape (2, 1 + bins).
 
     With u an agent's velocity less the mean, row 0 sums u_i·u_j over the pairs in each bin of
     distance, and row 1 counts them. Column 0 is for i = j. Agents of unknown velocity are left out.
+    With a `sample` of the agents as i, the sums are estimates.
     """
     known = ~np.isnan(velocities).any(axis=1)
     if not known.any():
@@ -28,23 +37,26 @@ def pair_sums(positions: Floats, velocities: Floats, bin_width: float) -> Floats
     fluctuations = speeds - speeds.mean(axis=0)
     # A swarm that moves as one body has only rounding errors for fluctuations.
     fluctuations *= abs(fluctuations).max() > 1e-9 * abs(speeds).max()
-    _add_pairs(
-        np.ascontiguousarray(places.T / bin_width), np.ascontiguousarray(fluctuations.T), sums
-    )
+    sides = three_sides(box and tuple(side / bin_width for side in box))
+    rows = np.ascontiguousarray(places.T / bin_width), np.ascontiguousarray(fluctuations.T)
+    first, _, stride = sample.indices(len(places))
+    _add_pairs(*rows, sides, first, stride, sums)
     # The last column has taken the pairs beyond the last bin.
-    return sums[:, :-1]
+    return sums[:, :-1] * stride
 
 
 @kernel
-def _add_pairs(places: Floats, fluctuations: Floats, sums: Floats) -> None:
+def _add_pairs(
+    places: Floats, fluctuations: Floats, sides: Sides, first: int, stride: int, sums: Floats
+) -> None:
     agents, last = places.shape[1], sums.shape[1] - 1
     squares, products = np.empty(agents), np.empty(agents)
-    for i in range(agents):
+    for i in range(first, agents, stride):
         squares[: i + 1], products[: i + 1] = 0, 0
         for axis in range(len(places)):
-            place, fluctuation = places[axis], fluctuations[axis]
+            place, fluctuation, side = places[axis], fluctuations[axis], sides[axis]
             for j in range(i + 1):
-                squares[j] += (place[j] - place[i]) ** 2
+                squares[j] += apart(place[j], place[i], side) ** 2
                 products[j] += fluctuation[j] * fluctuation[i]
         for j in range(i + 1):
             column = 0 if j == i else np.uint64(min(math.sqrt(squares[j]) + 1, last))

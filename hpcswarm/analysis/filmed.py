@@ -8,27 +8,32 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hpcswarm.analysis.measures import unit_vectors
+from hpcswarm.analysis.periodic import Box, shortest, wrapped
 from hpcswarm.analysis.timelines import timeline
-from hpcswarm.analysis.tracks import Frame, Tracks
+from hpcswarm.analysis.tracks import Frame, Species, Tracks
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.tables import read_columns
 
+_SIDE = "periodic side"
 _FARTHEST = 1e30
 
 
-def from_array(positions: ArrayLike, fps: float = 1) -> Tracks:
-    """From positions of the shape (frames, agents, 2 or 3), with NaN for what is missing."""
+def from_array(positions: ArrayLike, fps: float = 1, side: float | None = None) -> Tracks:
+    """From positions of the shape (frames, agents, 2 or 3), with NaN for what is missing.
+
+    `side` is that of a periodic box.
+    """
     array = np.asarray(positions)
     if isinstance(positions, np.ma.MaskedArray):
         array = np.where(np.ma.getmaskarray(positions), np.nan, array)
-    return _from_rows(lambda: array, "the array", fps)
+    return _from_rows(lambda: array, "the array", fps, side)
 
 
-def from_file(path: Path, fps: float | None = None) -> Tracks:
+def from_file(path: Path, fps: float | None = None, side: float | None = None) -> Tracks:
     """From a .npy file like `from_array`'s positions, or from a table."""
     if path.suffix.lower() != ".npy":
-        return _from_table(path, fps)
+        return _from_table(path, fps, side)
 
     def mapped() -> Array:
         # Mapping it anew for each read lets go of the pages of the last.
@@ -42,15 +47,16 @@ def from_file(path: Path, fps: float | None = None) -> Tracks:
                 "positions, as in numpy.save(name, data['trajectories'])"
             ) from None
 
-    return _from_rows(mapped, str(path), fps or 1)
+    return _from_rows(mapped, str(path), fps or 1, side)
 
 
-def _from_rows(source: Callable[[], Array], name: str, fps: float) -> Tracks:
+def _from_rows(source: Callable[[], Array], name: str, fps: float, side: float | None) -> Tracks:
     shape, kind = source().shape, source().dtype
     if len(shape) != 3 or shape[2] not in (2, 3) or 0 in shape or kind.kind not in "iuf":
         raise InputError(f"{name} is {kind} {shape}: give numbers of (frames, agents, 2 or 3)")
 
     dimensions = 3 if shape[2] == 3 and _varies(source()[k, :, 2] for k in range(shape[0])) else 2
+    box = (side,) * dimensions if side else None
 
     def read(indices: range) -> list[Frame]:
         around = np.add.outer([-1, 0, 1], np.array(indices))
@@ -58,15 +64,16 @@ def _from_rows(source: Callable[[], Array], name: str, fps: float) -> Tracks:
         rows[(around < 0) | (around >= shape[0])] = np.nan
         rows[~np.isfinite(rows).all(axis=-1)] = np.nan
         gap = np.array(1 / fps)
-        velocities = _velocities(rows[0], rows[1], rows[2], (gap, gap))
-        return list(map(_frame_of, indices, rows[1], velocities))
+        velocities = _velocities(rows[0], rows[1], rows[2], (gap, gap), box)
+        return list(map(_frame_of, indices, wrapped(rows[1], box), velocities))
 
-    return Tracks(np.arange(shape[0]), shape[1], dimensions, read)
+    return Tracks(np.arange(shape[0]), shape[1], dimensions, read, box=box)
 
 
-def _from_table(path: Path, fps: float | None) -> Tracks:
+def _from_table(path: Path, fps: float | None, side: float | None) -> Tracks:
+    optional = ("frame", "time", "z", "species", _SIDE)
     columns = read_columns(
-        path, ("id", "x", "y"), optional=("frame", "time", "z"), labels=["id"], gaps=[*"xyz"]
+        path, ("id", "x", "y"), optional=optional, labels=["id", "species"], gaps=[*"xyz"]
     )
     numbers, timed, frames = timeline(path, columns, fps)
     times = numbers if timed is None else timed
@@ -74,10 +81,16 @@ def _from_table(path: Path, fps: float | None) -> Tracks:
     dimensions = 3 if "z" in columns and _varies([columns["z"]]) else 2
     positions = np.stack([columns[axis] for axis in "xyz"[:dimensions]], axis=1)
     positions[np.isnan(positions).any(axis=1)] = np.nan
+    if _SIDE in columns and not side:
+        if np.ptp(columns[_SIDE]) or columns[_SIDE][0] <= 0:
+            raise InputError(f"{path}: {_SIDE} must be one positive number; or give --box")
+        side = float(columns[_SIDE][0])
+    box = (side,) * dimensions if side else None
+    species, kinds = _species(columns["species"]) if "species" in columns else ([], ids * 0)
 
     keys = frames * len(labels) + ids
     order = np.argsort(keys)
-    keys, positions = keys[order], positions[order]
+    keys, positions, kinds = keys[order], wrapped(positions[order], box), kinds[order]
     for key in keys[1:][np.diff(keys) == 0][:1]:
         frame, agent = divmod(key, len(labels))
         raise InputError(
@@ -96,8 +109,9 @@ def _from_table(path: Path, fps: float | None) -> Tracks:
         rows = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         before, after = np.where((keys[rows] == wanted)[..., None], positions[rows], np.nan)
         now, gaps = positions[first:last], (intervals[index], intervals[index + 1])
-        velocities = _velocities(before, now, after, gaps)
-        return _frame_of(int(numbers[index]), now, velocities, keys[first:last] % len(labels))
+        velocities = _velocities(before, now, after, gaps, box)
+        own = keys[first:last] % len(labels), kinds[first:last]
+        return _frame_of(int(numbers[index]), now, velocities, own)
 
     return Tracks(
         numbers,
@@ -106,6 +120,8 @@ def _from_table(path: Path, fps: float | None) -> Tracks:
         lambda at: [*map(read_one, at)],
         labels=labels,
         times=timed,
+        box=box,
+        species=species,
     )
 
 
@@ -129,8 +145,7 @@ def _identities(path: Path, given: Array, frames: Integers) -> tuple[Array, Inte
         numeric, merged = np.unique(labels.astype(np.float64), return_inverse=True)
     except ValueError:
         # Names that are spelt alike are one agent's, unless they meet in a frame.
-        folded = [unicodedata.normalize("NFKC", label).casefold().rstrip(".") for label in labels]
-        _, firsts, merged = np.unique(folded, return_index=True, return_inverse=True)
+        _, firsts, merged = np.unique(_folded(labels), return_index=True, return_inverse=True)
         meet = len(firsts) == len(labels) or len(
             np.unique(frames * len(labels) + merged[ids])
         ) < len(ids)
@@ -139,20 +154,43 @@ def _identities(path: Path, given: Array, frames: Integers) -> tuple[Array, Inte
     return (numeric.astype(np.int64), merged[ids]) if whole else (labels, ids)
 
 
-def _velocities(before: Floats, now: Floats, after: Floats, gaps: tuple[Array, Array]) -> Floats:
+def _species(given: Array) -> tuple[list[Species], Integers]:
+    """The distinct species, whatever their case, and each row's place among them."""
+    names, kinds = np.unique(given, return_inverse=True)
+    try:
+        numbers, merged = np.unique(
+            np.strings.replace(names, ",", ".").astype(np.float64), return_inverse=True
+        )
+        return [Species(f"{number:.15g}") for number in numbers], merged[kinds]
+    except ValueError:
+        _, firsts, merged = np.unique(_folded(names), return_index=True, return_inverse=True)
+        return [Species(str(name)) for name in names[firsts]], merged[kinds]
+
+
+def _folded(names: Array) -> list[str]:
+    return [unicodedata.normalize("NFKC", name).casefold().rstrip(".") for name in names]
+
+
+def _velocities(
+    before: Floats, now: Floats, after: Floats, gaps: tuple[Array, Array], box: Box
+) -> Floats:
     """Central differences, or one-sided ones where the position before or after is NaN."""
+    if box:
+        before, after = now + shortest(before - now, box), now + shortest(after - now, box)
     behind, ahead = (now - before) / gaps[0], (after - now) / gaps[1]
     central = (after - before) / (gaps[0] + gaps[1])
     return np.where(np.isnan(central), np.where(np.isnan(ahead), behind, ahead), central)
 
 
 def _frame_of(
-    number: int, positions: Floats, velocities: Floats, ids: Integers | None = None
+    number: int, positions: Floats, velocities: Floats, own: tuple[Integers, Integers] | None = None
 ) -> Frame:
-    """A filmed frame, without the agents whose position is missing."""
+    """A filmed frame, without the agents whose position is missing. `own` is ids and species."""
     present = np.isfinite(positions).all(axis=1)
-    ids = np.flatnonzero(present) if ids is None else ids[present]
+    ids, species = own or (np.arange(len(positions)), np.zeros(len(positions), np.int64))
     if (largest := abs(positions[present]).max(initial=0)) > _FARTHEST:
         raise InputError(f"frame {number} has the coordinate {largest:g}: write NaN for a gap")
     moving = velocities[present]
-    return Frame(number, ids, positions[present], moving, unit_vectors(moving), np.zeros_like(ids))
+    return Frame(
+        number, ids[present], positions[present], moving, unit_vectors(moving), species[present]
+    )

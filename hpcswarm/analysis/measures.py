@@ -1,6 +1,7 @@
 """Measures of one frame (Charlesworth 2019, §4.2 and §4.8).
 
-Positions and velocities have the shape (agents, 2 or 3). What is undefined is NaN.
+Positions and velocities have the shape (agents, 2 or 3). What is undefined is NaN. A measure
+of shape takes no box: give it a group that is `periodic.unwrapped`.
 """
 
 import math
@@ -8,7 +9,8 @@ import math
 import numpy as np
 from scipy import spatial
 
-from hpcswarm.analysis.opacity import covered_fractions, covered_solid_fractions
+from hpcswarm.analysis.opacity import covered_fraction, covered_fractions, covered_solid_fractions
+from hpcswarm.analysis.periodic import Box, shortest
 from hpcswarm.numerics.arrays import Floats, as_complex
 
 
@@ -32,11 +34,31 @@ def milling(positions: Floats, directions: Floats) -> float:
     return order(spins[~np.isnan(spins).any(axis=1)])
 
 
-def opacity(positions: Floats, radius: float, *, tangent: bool = False) -> float:
-    """The part of an agent's view that the others cover, averaged over the agents."""
+def opacity(
+    positions: Floats,
+    radius: float,
+    *,
+    tangent: bool = False,
+    box: Box = None,
+    sample: slice = slice(None),
+) -> float:
+    """The part of an agent's view that the others cover, averaged over a `sample` of the agents.
+
+    In a box, an agent sees the nearest image of each other. The open plane needs no sample.
+    """
+    eyes, is_solid = np.arange(len(positions))[sample], positions.shape[1] == 3
+
+    def in_box(eye: int) -> float:
+        offsets = shortest(positions - positions[eye], box) / radius
+        if is_solid:
+            return float(covered_solid_fractions(offsets, tangent, np.array([eye]))[0])
+        return covered_fraction(np.delete(as_complex(offsets), eye), tangent)
+
+    if box:
+        return float(np.mean([in_box(eye) for eye in eyes]))
     centres = (positions - positions[0]) / radius
-    if positions.shape[1] == 3:
-        return float(covered_solid_fractions(centres, tangent).mean())
+    if is_solid:
+        return float(covered_solid_fractions(centres, tangent, eyes.copy()).mean())
     return float(covered_fractions(as_complex(centres), tangent).mean())
 
 
@@ -88,14 +110,14 @@ def _shortest_chord(faces: Floats) -> float:
     return float(chords.min())
 
 
-def nearest_neighbour(positions: Floats) -> Floats:
+def nearest_neighbour(positions: Floats, box: Box = None) -> Floats:
     """Each agent's distance to the nearest other."""
     if len(positions) < 2:
         return np.full(len(positions), np.nan)
-    return np.asarray(spatial.cKDTree(positions).query(positions, k=2)[0])[:, 1]
+    return np.asarray(spatial.cKDTree(positions, boxsize=box).query(positions, k=2)[0])[:, 1]
 
 
-def collisions(positions: Floats, radius: float) -> int:
+def collisions(positions: Floats, radius: float, box: Box = None) -> int:
     """The number of pairs that overlap. Those that only touch do not."""
-    tree = spatial.cKDTree(positions)
+    tree = spatial.cKDTree(positions, boxsize=box)
     return int(tree.count_neighbors(tree, 2 * radius * (1 - 1e-9)) - len(positions)) // 2

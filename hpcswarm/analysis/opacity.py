@@ -46,22 +46,30 @@ def _look_from_each(centres: Complexes, order: Integers, tangent: bool) -> Float
         for k in range(sizes[tile]):
             fraction = lane(covered, k) / views.turn
             if views.errors[k] == UNKNOWN:
-                offsets, fraction = offsets_from(eyes, tile, k, discs), 0.0
+                offsets = offsets_from(eyes, tile, k, discs)
                 offsets[tile * WIDTH + k] = offsets[-1]
-                for arc in covered_arcs(offsets[:-1], 0.0, tangent):
-                    fraction += arc[1] - arc[0]
+                fraction = covered_fraction(offsets[:-1], tangent)
             fractions[order[tile * WIDTH + k]] = fraction
     return fractions
+
+
+@kernel
+def covered_fraction(offsets: Complexes, tangent: bool) -> float:
+    """The part of the view from 0 that discs of radius 1 cover."""
+    fraction = 0.0
+    for arc in covered_arcs(offsets, 0.0, tangent):
+        fraction += arc[1] - arc[0]
+    return fraction
 
 
 _RINGS, _SECTORS = 64, 128
 
 
 @kernel
-def covered_solid_fractions(centres: Floats, tangent: bool) -> Floats:
-    """Like `covered_fractions` for spheres, from 8,192 directions of equal solid angle."""
-    fractions = np.empty(len(centres))
-    for eye in range(len(centres)):
+def covered_solid_fractions(centres: Floats, tangent: bool, eyes: Integers) -> Floats:
+    """Like `covered_fractions` for some spheres, from 8,192 directions of equal solid angle."""
+    fractions = np.empty(len(eyes))
+    for row, eye in enumerate(eyes):
         # Along each ring, how many more caps cover a sector than the one before it.
         changes = np.zeros((_RINGS, 2 * _SECTORS + 1), np.int32)
         for other in range(len(centres)):
@@ -76,7 +84,7 @@ def covered_solid_fractions(centres: Floats, tangent: bool) -> Floats:
                 caps[sector] = depth
             for sector in range(_SECTORS):
                 covered += caps[sector] + caps[sector + _SECTORS] > 0
-        fractions[eye] = covered / (_RINGS * _SECTORS)
+        fractions[row] = covered / (_RINGS * _SECTORS)
     return fractions
 
 

@@ -12,6 +12,7 @@ from hpcswarm.analysis import measures
 from hpcswarm.analysis.averages import Average, average
 from hpcswarm.analysis.correlations import MOST_BINS, Correlation, pair_sums
 from hpcswarm.analysis.groups import group_labels
+from hpcswarm.analysis.periodic import Box, unwrapped
 from hpcswarm.analysis.tracks import Frame, Tracks
 from hpcswarm.errors import InputError, unknown
 from hpcswarm.numerics.arrays import Array, Floats, Integers
@@ -22,6 +23,8 @@ MEASURES = (
     *("density", "length", "width", "nearest_neighbour", "collisions", "correlation_length"),
 )
 _STRETCHES, _BINS_PER_LINK = 10, 10
+# The measures over all pairs take a sample of the agents in a larger swarm than this.
+_MOST_UNSAMPLED, _LEAST_SAMPLE = 4000, 200
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,7 +36,8 @@ class Measurements:
         numbers: The steps or frames that were measured.
         series: Each measure in each of those.
         group_sizes: How many groups of each size a frame has, on average.
-        missing: How many positions those frames lack.
+        agents: How many there are in a film, or at most in those frames of a run.
+        missing: How many positions those frames lack. A run lacks none.
         link: The distance that linked agents into groups.
     """
 
@@ -54,6 +58,7 @@ class _Settings(NamedTuple):
     link: float
     radius: float | None
     tangent: bool
+    box: Box
 
 
 def measure_tracks(
@@ -69,11 +74,11 @@ def measure_tracks(
             raise unknown("measure", name, MEASURES)
     if not indices:
         raise InputError(f"no frame is left to measure: the last is {tracks.numbers[-1]}")
-    settings = _Settings(tuple(names), tracks.link, tracks.radius, tracks.tangent)
+    settings = _Settings(tuple(names), tracks.link, tracks.radius, tracks.tangent, tracks.box)
     series = {name: np.full(len(indices), np.nan) for name in names if name != "correlation_length"}
-    sums, sizes, done, present = np.zeros((_STRETCHES, 2, 1 + MOST_BINS)), Counter[int](), 0, 0
+    sums, sizes, done, present = np.zeros((_STRETCHES, 2, 1 + MOST_BINS)), Counter[int](), 0, []
     for block in tracks.blocks(indices):
-        present += sum(len(frame.ids) for frame in block)
+        present += [len(frame.ids) for frame in block]
         for values, groups, pairs in team.map(_measure_share, len(block), block, settings):
             for name in series.keys() & values.keys():
                 series[name][done] = values[name]
@@ -94,6 +99,7 @@ def measure_tracks(
         (numbers[-1] - numbers[0]) // stride - (len(numbers) - 1) * indices.step
     ) // indices.step
     expected = int(len(numbers) + skipped) * tracks.agents
+    is_run = tracks.unit == "step"
     mean_sizes = {size: count / done for size, count in sorted(sizes.items())}
     return Measurements(
         summary,
@@ -101,9 +107,9 @@ def measure_tracks(
         series,
         correlation,
         mean_sizes,
-        tracks.agents,
+        max(present) if is_run else tracks.agents,
         tracks.dimensions,
-        expected - present,
+        0 if is_run else expected - sum(present),
         tracks.link,
         tracks.radius,
     )
@@ -120,31 +126,43 @@ def _measure_frame(
     frame: Frame, settings: _Settings
 ) -> tuple[dict[str, float], Counter[int], Floats]:
     """The values, the groups by size, and the sums for the correlation function."""
-    names, link, radius, tangent = settings
+    names, link, radius, tangent, box = settings
     if not len(frame.ids):
         return {"present": 0}, Counter(), np.zeros((2, 0))
-    labels = group_labels(frame.positions, link)
+    labels = group_labels(frame.positions, link, box)
     sizes = np.bincount(labels).tolist()
+    main = labels == 0
+    shape, spans = unwrapped(frame.positions[main], box, link)
+    # Nobody can stray from a box, so all count there.
     positions, velocities, directions = (
-        array[labels == 0] for array in (frame.positions, frame.velocities, frame.directions)
+        array if box else array[main]
+        for array in (frame.positions, frame.velocities, frame.directions)
     )
+    stride = min(
+        math.ceil((len(positions) / _MOST_UNSAMPLED) ** 2),
+        math.ceil(len(positions) / _LEAST_SAMPLE),
+    )
+    sample = slice(frame.number % stride, None, stride)
     ways: dict[str, Callable[[], float]] = {
         "order": lambda: measures.order(directions),
-        "milling": lambda: measures.milling(positions, directions),
+        "milling": lambda: math.nan if spans else measures.milling(shape, frame.directions[main]),
         "speed": lambda: _mean(np.linalg.norm(velocities, axis=1)),
-        "density": lambda: measures.density(positions),
-        "nearest_neighbour": lambda: _mean(measures.nearest_neighbour(positions)),
+        "density": lambda: measures.density(shape),
+        "nearest_neighbour": lambda: _mean(measures.nearest_neighbour(positions, box)),
     }
     if radius:
-        ways["opacity"] = lambda: measures.opacity(positions, radius, tangent=tangent)
-        ways["collisions"] = lambda: measures.collisions(frame.positions, radius)
+        ways["opacity"] = lambda: measures.opacity(
+            positions, radius, tangent=tangent, box=box, sample=sample
+        )
+        ways["collisions"] = lambda: measures.collisions(frame.positions, radius, box)
     values = {name: way() for name, way in ways.items() if name in names}
     values.update(present=len(labels), groups=len(sizes), main_size=sizes[0])
     values["main_fraction"] = sizes[0] / len(labels)
-    if "length" in names or "width" in names:
-        values["length"], values["width"] = measures.extent(positions)
-    wanted = "correlation_length" in names
-    pairs = pair_sums(positions, velocities, link / _BINS_PER_LINK) if wanted else np.zeros((2, 0))
+    if not spans and ("length" in names or "width" in names):
+        values["length"], values["width"] = measures.extent(shape)
+    pairs = np.zeros((2, 0))
+    if "correlation_length" in names:
+        pairs = pair_sums(positions, velocities, link / _BINS_PER_LINK, box, sample)
     return values, Counter(sizes), pairs
 
 

@@ -4,13 +4,15 @@ import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from hpcswarm.analysis.measures import nearest_neighbour
+from hpcswarm.analysis.periodic import Box
 from hpcswarm.errors import InputError
+from hpcswarm.model import Line
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 
 _BLOCK_VALUES = 500_000
@@ -34,6 +36,13 @@ class Frame(NamedTuple):
     species: Integers
 
 
+class Species(NamedTuple):
+    """A kind of agent. Its colour is red, green and blue from 0 to 1, if it has one of its own."""
+
+    name: str
+    colour: tuple[float, float, float] | None = None
+
+
 @dataclasses.dataclass(frozen=True)
 class Tracks:
     """A sequence of frames.
@@ -47,6 +56,9 @@ class Tracks:
         unit: What `numbers` count.
         times: Each frame's time, if the source has a clock.
         labels: What the source calls each agent, if not its index.
+        box: The periodic box, which holds all positions.
+        species: Those that the frames' numbers stand for, if the source tells agents apart.
+        scenery: What to draw behind the agents.
     """
 
     numbers: Integers = dataclasses.field(repr=False)
@@ -60,6 +72,9 @@ class Tracks:
     unit: str = "frame"
     times: Floats | None = dataclasses.field(default=None, repr=False)
     labels: Array | None = dataclasses.field(default=None, repr=False)
+    box: Box = None
+    species: Sequence[Species] = ()
+    scenery: Sequence[Line] = dataclasses.field(default=(), repr=False)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -93,13 +108,13 @@ class Tracks:
         """The distance that links agents: unless given, four times their usual spacing."""
         if self.given_link:
             return self.given_link
-        spacings = _spacings(self.frames(range(0, len(self), math.ceil(len(self) / _SAMPLE))))
+        spacings = self._spacings(self.frames(range(0, len(self), math.ceil(len(self) / _SAMPLE))))
         # The animals may be in view in only a few of the frames.
-        spacings = spacings if len(spacings) or self.agents < 2 else _spacings(self.frames())
+        spacings = spacings if len(spacings) or self.agents < 2 else self._spacings(self.frames())
         apart = spacings[spacings > 0]
         return _LINK_IN_SPACINGS * float(np.median(apart)) if len(apart) else 1.0
 
-
-def _spacings(frames: Iterator[Frame]) -> Floats:
-    crowded = itertools.islice((frame for frame in frames if len(frame.ids) > 1), _SAMPLE)
-    return np.concatenate([[], *(nearest_neighbour(frame.positions) for frame in crowded)])
+    def _spacings(self, frames: Iterator[Frame]) -> Floats:
+        crowded = (frame.positions for frame in frames if len(frame.ids) > 1)
+        sample = itertools.islice(crowded, _SAMPLE)
+        return np.concatenate([[], *(nearest_neighbour(places, self.box) for places in sample)])

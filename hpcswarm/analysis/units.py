@@ -15,6 +15,7 @@ class Units(Parameters):
     link: float | None = Field(
         None, gt=0, description="Agents this close share a group; by default 4 usual spacings."
     )
+    box: float | None = Field(None, gt=0, description="The side of the tracks' periodic box.")
 
 
 class Sampling(Parameters):

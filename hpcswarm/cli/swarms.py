@@ -116,7 +116,7 @@ def _print_measurements(found: "hpcswarm.Measurements", as_json: bool) -> None:
         _names("--show", "The measures or results to draw."),
         click.Option(["--at"], multiple=True, metavar="NAME=VALUE", help="Hold a sweep's axis."),
         click.Option(["--frame"], type=int, metavar="N", help="A swarm's step or frame to draw."),
-        click.Option(["--colour"], default="group", metavar="heading|group|species"),
+        click.Option(["--colour"], metavar="heading|group|species"),
     )
 )
 def plot(file: str, out: str | None, at: tuple[str, ...], **given: Any) -> None:

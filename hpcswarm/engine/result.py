@@ -75,4 +75,5 @@ class Run:
 
 def _summarise(model: Model, schedule: Schedule, series: Mapping[str, Any]) -> dict[str, Average]:
     names = model.measures if model.averaged else ()
-    return {name: average(series[name], schedule.first_averaged) for name in names}
+    means = {name: average(series[name], schedule.first_averaged) for name in names}
+    return means | model.statistics(series, schedule.first_averaged)

@@ -1,13 +1,26 @@
-"""A camera that follows the main swarm."""
+"""A camera that follows the main swarm, or stands before a periodic box."""
 
 import numpy as np
 
-from hpcswarm.analysis.groups import main_swarm
-from hpcswarm.analysis.tracks import Frame
-from hpcswarm.numerics.arrays import Floats
+from hpcswarm.analysis.groups import group_labels
+from hpcswarm.analysis.tracks import Frame, Tracks
+from hpcswarm.numerics.arrays import Flags, Floats, Integers
 
 # How much of the way to its goal the camera goes in one frame.
 _EASE = 0.1
+# A group is worth a look if it has this part of the main swarm's size, within so many of its radii.
+_LEAST_SIZE, _FARTHEST = 0.15, 12
+_WIDER_FOR_SCENERY = 2.5
+
+
+def in_view(positions: Floats, labels: Integers, link: float) -> Flags:
+    """The main swarm and the large groups near it, such as the other half of a dividing cell."""
+    sizes = np.bincount(labels)
+    distances = np.linalg.norm(positions - positions[labels == 0].mean(axis=0), axis=1)
+    is_near = np.bincount(labels, distances) <= sizes * _FARTHEST * max(
+        distances[labels == 0].max(), link
+    )
+    return np.asarray(is_near & (sizes >= _LEAST_SIZE * sizes[0]))[labels]  # type: ignore[no-any-return]
 
 
 class Camera:
@@ -18,16 +31,21 @@ class Camera:
         reach: How far from there it needs to see.
     """
 
-    def __init__(self, link: float, dimensions: int) -> None:
-        self.centre: Floats = np.zeros(dimensions)
-        self.reach = self._link = link
+    def __init__(self, tracks: Tracks) -> None:
+        self.centre: Floats = np.zeros(tracks.dimensions)
+        self.reach, self._tracks = tracks.link, tracks
         self._last: Frame | None = None
+        if tracks.box:
+            self.centre = np.array(tracks.box) / 2
+            # The margin holds a caption. A cube may show any of its diagonals.
+            self.reach = max(tracks.box) * (0.62 if tracks.dimensions == 2 else 0.9)
 
     def follow(self, frame: Frame) -> None:
         """Move on to the next frame."""
-        if not len(frame.ids):
+        if self._tracks.box or not len(frame.ids):
             return
-        members = main_swarm(frame.positions, self._link)
+        link = self._tracks.link
+        members = in_view(frame.positions, group_labels(frame.positions, link), link)
         swarm, ease = frame.positions[members], 1.0
         if self._last is not None:
             _, now, then = np.intersect1d(
@@ -39,7 +57,8 @@ class Camera:
         self.centre = self.centre + ease * (
             (swarm.min(axis=0) + swarm.max(axis=0)) / 2 - self.centre
         )
-        wanted = 1.1 * np.linalg.norm(swarm - self.centre, axis=1).max() + self._link
+        wanted = 1.1 * np.linalg.norm(swarm - self.centre, axis=1).max() + link
+        wanted *= _WIDER_FOR_SCENERY if self._tracks.scenery else 1
         # Zooming out is urgent, and zooming in is not.
         self.reach += float((wanted - self.reach) * (ease if wanted < self.reach else ease**0.5))
         self._last = frame

@@ -56,7 +56,8 @@ def export(
 
 
 def _agent_rows(tracks: Tracks, frames: Iterable[Frame]) -> Iterator[Iterable[Any]]:
-    axes = "xyz"[: tracks.dimensions]
+    axes, side = "xyz"[: tracks.dimensions], (tracks.box or ())[:1]
+    names = np.array(_species_names(tracks))
     yield [
         "frame",
         *["time"] * (tracks.times is not None),
@@ -64,17 +65,22 @@ def _agent_rows(tracks: Tracks, frames: Iterable[Frame]) -> Iterator[Iterable[An
         "species",
         *axes,
         *(f"v{axis}" for axis in axes),
+        *["periodic_side"] * len(side),
     ]
     for frame in frames:
         ids = frame.ids if tracks.labels is None else tracks.labels[frame.ids]
-        columns = (ids, frame.species, *frame.positions.T, *frame.velocities.T)
+        columns = (ids, names[frame.species], *frame.positions.T, *frame.velocities.T)
         clock = (
             []
             if tracks.times is None
             else [tracks.times[tracks.numbers.searchsorted(frame.number)]]
         )
         for row in zip(*(column.tolist() for column in columns), strict=True):
-            yield [frame.number, *map(float, clock), *row]
+            yield [frame.number, *map(float, clock), *row, *side]
+
+
+def _species_names(tracks: Tracks) -> list[str]:
+    return [kind.name for kind in tracks.species] or ["0"]
 
 
 def _whole_ids(tracks: Tracks, frame: Frame) -> Integers:
@@ -91,9 +97,13 @@ def _in_space(vectors: Floats) -> Floats:
 def _write_xyz(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
     columns = "species:S:1:pos:R:3:velo:R:3:radius:R:1:id:I:1:type:I:1"
     row = "X " + "%r " * 6 + f"{body_radius(tracks)!r} %d %d\n"
+    space = 'pbc="F F F"'
+    if tracks.box:
+        lattice = " ".join(map(str, np.diag([*tracks.box, 1.0][:3]).ravel()))
+        space = f'pbc="T T {"FT"[tracks.dimensions == 3]}" Lattice="{lattice}"'
     with path.open("w") as file:
         for frame in frames:
-            file.write(f'{len(frame.ids)}\nProperties={columns} Time={frame.number} pbc="F F F"\n')
+            file.write(f"{len(frame.ids)}\nProperties={columns} Time={frame.number} {space}\n")
             vectors = (_in_space(frame.positions), _in_space(frame.velocities))
             table = np.column_stack([*vectors, _whole_ids(tracks, frame), frame.species])
             file.writelines(row % tuple(values) for values in table.tolist())
@@ -110,12 +120,18 @@ def _write_gsd(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
                 np.ptp(positions, axis=0),
             )
             sides[: tracks.dimensions] += 2 * diameter
+            if tracks.box:
+                sides = _in_space(np.array([tracks.box]))[0]
+                origin = sides / 2
             written.configuration.step = frame.number - min(tracks.numbers[0], 0)
             written.configuration.box = [*sides, 0, 0, 0]
             particles = written.particles
             particles.N, particles.typeid = len(positions), frame.species
-            particles.types = [f"species {k}" for k in range(frame.species.max() + 1)]
-            particles.position, particles.velocity = positions - origin, _in_space(frame.velocities)
+            particles.types = [f"species {name}" for name in _species_names(tracks)]
+            # Rounding must not put a particle on the box's upper face.
+            inside = np.nextafter(sides.astype(np.float32) / 2, 0)
+            particles.position = np.minimum(positions - origin, inside)
+            particles.velocity = _in_space(frame.velocities)
             particles.diameter = np.full(len(positions), diameter)
             written.log = {"origin": origin, "particles/id": _whole_ids(tracks, frame)}
             file.append(written)

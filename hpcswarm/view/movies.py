@@ -4,7 +4,7 @@ import collections
 import contextlib
 import math
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import matplotlib.colors
@@ -19,12 +19,13 @@ from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.swarms import Swarm, open_tracks
 from hpcswarm.view.camera import Camera
-from hpcswarm.view.colours import INK, PALETTE, colour_indices
+from hpcswarm.view.colours import INK, PALETTE, colour_indices, colouring_of, palette_for
+from hpcswarm.view.scenery import strokes
 from hpcswarm.view.settings import Colouring, Filming
-from hpcswarm.view.snapshot import TRAIL_FRAMES, body_radius, trails
+from hpcswarm.view.snapshot import TRAIL_FRAMES, body_radius, least_radius, trail_length, trails
 
 # A pixel is one byte: a colour of the palette, and one of so many strengths over white.
-_SHADES = 256 // len(PALETTE)
+SHADES = 256 // len(PALETTE)
 _ENCODERS = {
     ".mp4": ["-c:v", "libx264", "-preset", "veryfast", "-crf", "20", "-pix_fmt", "yuv420p"],
     ".gif": [],
@@ -37,7 +38,7 @@ def movie(
     source: Swarm,
     path: PathLike,
     *,
-    colour: Colouring = "heading",
+    colour: Colouring | None = None,
     every: int = 1,
     rate: float = 25,
     size: int = 720,
@@ -46,37 +47,52 @@ def movie(
 ) -> None:
     """Write an MP4 or GIF, with a camera that follows the swarm. See `Filming` for the options."""
     filming = Filming(colour=colour, every=every, rate=rate, size=size)
-    if Path(path).suffix.lower() not in _ENCODERS:
-        raise InputError(f"{path}: end the name in .mp4 or .gif")
-    target, tracks = output_path(path, overwrite), open_tracks(source)
-    indices, camera = range(0, len(tracks), filming.every), Camera(tracks.link, tracks.dimensions)
+    target, tracks = movie_path(path, overwrite), open_tracks(source)
+    colour = colouring_of(tracks, filming.colour, "heading")
+    indices, camera = range(0, len(tracks), filming.every), Camera(tracks)
     recent = collections.deque[Frame](maxlen=TRAIL_FRAMES + 1)
     # H.264 needs even sides.
-    side = filming.size // 2 * 2
-    with replacing(target) as draft, _encoder(draft, side, filming.rate) as encode:
+    side, palette = filming.size // 2 * 2, palette_for(tracks, colour)
+    with replacing(target) as draft, encoder(draft, side, filming.rate, palette) as encode:
         for done, frame in enumerate(tracks.frames(indices), 1):
             recent.append(frame)
             camera.follow(frame)
-            encode(_render(list(recent), tracks, camera, filming.colour, side))
+            encode(_render(list(recent), tracks, camera, colour, side))
             if progress:
                 progress(done, len(indices))
+
+
+def movie_path(path: PathLike, overwrite: bool) -> Path:
+    """The path, once it is clear that a movie can be made there."""
+    if Path(path).suffix.lower() not in _ENCODERS:
+        raise InputError(f"{path}: end the name in .mp4 or .gif")
+    import_extra("imageio_ffmpeg", "a movie")
+    return output_path(path, overwrite)
 
 
 def _render(
     frames: list[Frame], tracks: Tracks, camera: Camera, colour: Colouring, side: int
 ) -> Array:
     pixels, scale = np.zeros((side, side), np.uint8), side / 2 / camera.reach
-    paths = trails(frames, 1.2 * tracks.link) - camera.centre
-    on_screen = side / 2 + scale * (paths @ _OBLIQUE.T if tracks.dimensions == 3 else paths) * [
-        1,
-        -1,
-    ]
-    colours, radius = (
-        colour_indices(frames[-1], colour, tracks.link),
-        max(body_radius(tracks) * scale, 1.5),
-    )
-    _paint(pixels, on_screen, colours, max(radius / 4, 0.5), 0.35)
-    _paint(pixels, np.repeat(on_screen[:, :1], 2, axis=1), colours, radius, 1.0)
+
+    def on_screen(points: Floats) -> Floats:
+        offsets = points - camera.centre
+        flat = offsets @ _OBLIQUE.T if tracks.dimensions == 3 else offsets
+        return np.asarray(side / 2 + scale * flat * [1, -1])
+
+    paths = trails(frames, trail_length(tracks), tracks.box)
+    colours = colour_indices(frames[-1], colour, tracks)
+    if tracks.dimensions == 3:
+        # Of equally strong colours the first stays, so the nearest agents go first.
+        order = np.argsort(paths[:, 0] @ np.cross(_OBLIQUE[1], _OBLIQUE[0]))
+        paths, colours = paths[order], colours[order]
+    radius = max(body_radius(tracks) * scale, least_radius(len(paths)) * side / 1.6, 0.5)
+    paths = on_screen(paths)
+    _paint(pixels, paths, colours, max(radius / 4, 0.5), 0.35)
+    _paint(pixels, np.repeat(paths[:, :1], 2, axis=1), colours, radius, 1.0)
+    for points, ink, width in strokes(tracks.scenery, tracks.box):
+        inks = np.array([PALETTE.index(ink)])
+        _paint(pixels, on_screen(points)[None], inks, max(width * side / 1200, 0.5), 1.0)
 
     bar, margin = round_length(camera.reach / 2), side // 30
     caption = Image.new("L", (side, 3 * margin))
@@ -84,8 +100,8 @@ def _render(
     pen.line([margin, 2 * margin, margin + bar * scale, 2 * margin], 255, max(1, margin // 8))
     pen.text((margin, 1.7 * margin), f"{bar:g}", 255, font, "ls")
     pen.text((side - margin, 2 * margin), f"{tracks.unit} {frames[-1].number}", 255, font, "rs")
-    ink, strip = np.asarray(caption) // (256 // _SHADES), pixels[-3 * margin :]
-    strip[ink > 0] = PALETTE.index(INK) * _SHADES + ink[ink > 0]
+    shades, strip = np.asarray(caption) // (256 // SHADES), pixels[-3 * margin :]
+    strip[shades > 0] = PALETTE.index(INK) * SHADES + shades[shades > 0]
     return pixels
 
 
@@ -118,16 +134,18 @@ def _paint(pixels: Array, paths: Floats, colours: Integers, radius: float, stren
                     along = ((column - x) * dx + (row - y) * dy) / (dx * dx + dy * dy + 1e-12)
                     along = min(max(along, 0.0), 1.0)
                     away = math.sqrt((column - x - along * dx) ** 2 + (row - y - along * dy) ** 2)
-                    shade = int(min(radius + 0.5 - away, 1.0) * strength * (_SHADES - 1) + 0.5)
-                    if shade > pixels[row, column] % _SHADES:
-                        pixels[row, column] = colours[agent] * _SHADES + shade
+                    shade = int(min(radius + 0.5 - away, 1.0) * strength * (SHADES - 1) + 0.5)
+                    if shade > pixels[row, column] % SHADES:
+                        pixels[row, column] = colours[agent] * SHADES + shade
 
 
 @contextlib.contextmanager
-def _encoder(path: Path, side: int, rate: float) -> Iterator[Callable[[Array], None]]:
+def encoder(
+    path: Path, side: int, rate: float, colours: Sequence[str] = PALETTE
+) -> Iterator[Callable[[Array], None]]:
     """Pipe frames to ffmpeg, each followed by the palette as blue, green, red and alpha."""
-    strengths = np.linspace(0, 1, _SHADES)[:, None]
-    tints = [1 - strengths * (1 - matplotlib.colors.to_rgba_array(colour)) for colour in PALETTE]
+    strengths = np.linspace(0, 1, SHADES)[:, None]
+    tints = [1 - strengths * (1 - matplotlib.colors.to_rgba_array(colour)) for colour in colours]
     palette = np.rint(255 * np.concatenate(tints)[:, [2, 1, 0, 3]]).astype(np.uint8).tobytes()
     command = [
         import_extra("imageio_ffmpeg", "a movie").get_ffmpeg_exe(),

@@ -5,7 +5,7 @@ import importlib.resources
 import json
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -15,16 +15,18 @@ from hpcswarm.engine.result import Run
 from hpcswarm.engine.settings import Progress
 from hpcswarm.errors import InputError
 from hpcswarm.flock import MOVES, Flock
-from hpcswarm.flock.decisions import choose_moves, score_share
+from hpcswarm.flock.decisions import choose_moves
+from hpcswarm.flock.flight import scores_at
 from hpcswarm.flock.inspection import sight
 from hpcswarm.numerics.arrays import Array
 from hpcswarm.parallel.team import Comm, Team, team_of
 from hpcswarm.swarms import Swarm, open_tracks, opened
 from hpcswarm.view.camera import Camera
-from hpcswarm.view.colours import PALETTE, colour_indices
+from hpcswarm.view.colours import colour_indices, colouring_of, palette_for
 from hpcswarm.view.plots import time_series
-from hpcswarm.view.settings import Thinning
-from hpcswarm.view.snapshot import body_radius
+from hpcswarm.view.scenery import strokes
+from hpcswarm.view.settings import Colouring, Thinning
+from hpcswarm.view.snapshot import CROWD, body_radius, least_radius, trail_length
 
 _MOST_FRAMES = 5000
 _PAGE_BYTES, _SERIES_BYTES, _FRAME_BYTES = 20_000, 70_000, 400
@@ -79,7 +81,9 @@ def _gather(
         else tracks.agents
     )
     labels = None if tracks.labels is None else tracks.labels.tolist()
-    per_frame, room = _FRAME_BYTES + 4 / 3 * per_agent * crowd, room - len(json.dumps(labels))
+    scenery = [[points.tolist(), *style] for points, *style in strokes(tracks.scenery, tracks.box)]
+    per_frame = _FRAME_BYTES + 4 / 3 * per_agent * crowd
+    room -= len(json.dumps([labels, scenery]))
     if per_frame > room:
         raise InputError("not even one frame fits in the page: allow more megabytes")
     indices = range(0, len(tracks), math.ceil(len(tracks) / min(room // per_frame, _MOST_FRAMES)))
@@ -87,10 +91,10 @@ def _gather(
     if flock and flock.work() > _SCORING_WORK:
         scored = 0
 
-    camera, frames = Camera(tracks.link, tracks.dimensions), []
+    camera, frames = Camera(tracks), []
     for k, frame in enumerate(tracks.frames(indices)):
         camera.follow(frame)
-        frames.append(_described(frame, camera, tracks.link))
+        frames.append(_described(frame, camera, tracks))
         if run and flock and scored and k % scored == 0:
             frames[-1] |= _decisions(run, flock, frame, indices[k], team)
         if progress:
@@ -105,8 +109,12 @@ def _gather(
         "unit": tracks.unit,
         "dimensions": tracks.dimensions,
         "radius": body_radius(tracks),
-        "link": tracks.link,
-        "palette": PALETTE,
+        "least": least_radius(crowd),
+        "trail": trail_length(tracks) if crowd <= CROWD else 0,
+        "box": tracks.box,
+        "scenery": scenery,
+        "colour": colouring_of(tracks, None, "heading"),
+        "palettes": {by: palette_for(tracks, by) for by in get_args(Colouring)},
         "labels": labels,
         "flock": flock
         and {"moves": MOVES, **flock.model_dump(include={"sensors", "score", "half_width"})},
@@ -116,7 +124,7 @@ def _gather(
     }
 
 
-def _described(frame: Frame, camera: Camera, link: float) -> dict[str, Any]:
+def _described(frame: Frame, camera: Camera, tracks: Tracks) -> dict[str, Any]:
     """Positions count from the camera, so that float32 suffices however far the swarm has flown."""
     return {
         "number": frame.number,
@@ -124,16 +132,15 @@ def _described(frame: Frame, camera: Camera, link: float) -> dict[str, Any]:
         "reach": camera.reach,
         "ids": _packed(frame.ids, "<i4"),
         "positions": _packed(frame.positions - camera.centre, "<f4"),
-        "heading": _packed(colour_indices(frame, "heading", link), "u1"),
-        "group": _packed(colour_indices(frame, "group", link), "u1"),
-        "species": _packed(colour_indices(frame, "species", link), "u1"),
+        **{by: _packed(colour_indices(frame, by, tracks), "u1") for by in get_args(Colouring)},
     }
 
 
 def _decisions(run: Run, flock: Flock, frame: Frame, index: int, team: Team) -> dict[str, str]:
     assert run.schedule.seed is not None
     positions, (headings,) = frame.positions, run.rows("heading", slice(index, index + 1))
-    scores = team.map(score_share, flock.agents, positions, headings, flock)
+    state = {"position": positions, "heading": headings}
+    scores = scores_at(flock, state, frame.number + 1, run.schedule.seed, team.map)
     sensors = np.array([sight(positions, headings, k, flock)[1] for k in range(flock.agents)])
     return {
         "angles": _packed(headings, "<f4"),

@@ -36,7 +36,7 @@ def plot(
     show: Sequence[str] = (),
     at: Mapping[str, Value] | None = None,
     frame: int | None = None,
-    colour: Colouring = "group",
+    colour: Colouring | None = None,
     overwrite: bool = False,
 ) -> Figure:
     """Draw a swarm beside its measures over time, a search's histories, or a sweep's results.
@@ -75,11 +75,11 @@ def _plot_sweep(sweep: Sweep, show: Sequence[str], at: Mapping[str, Value]) -> F
 
 
 def _plot_swarm(
-    swarm: Run | Tracks, show: Sequence[str], frame: int | None, colour: Colouring
+    swarm: Run | Tracks, show: Sequence[str], frame: int | None, colour: Colouring | None
 ) -> Figure:
     tracks = open_tracks(swarm)
     times, series = time_series(swarm, show)
-    figure = blank_figure(10, 4.8)
+    figure = blank_figure(10, max(4.8, 0.8 * len(series)))
     grid = figure.add_gridspec(len(series), 2)
     projection = "3d" if tracks.dimensions == 3 else None
     draw_snapshot(

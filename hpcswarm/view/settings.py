@@ -12,7 +12,9 @@ Colouring: TypeAlias = Literal["heading", "group", "species"]
 class Filming(Parameters):
     """How a movie looks."""
 
-    colour: Colouring = Field("heading", description="What an agent's colour shows.")
+    colour: Colouring | None = Field(
+        None, description="What an agent's colour shows; by default any species, or the heading."
+    )
     every: int = Field(1, ge=1, description="Take every n-th frame.")
     rate: float = Field(25, ge=1, le=120, description="The movie's frames per second.")
     size: int = Field(720, ge=64, le=4096, description="Its width and height in pixels.")

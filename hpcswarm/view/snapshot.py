@@ -1,5 +1,6 @@
 """One frame of a swarm, with trails."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,23 @@ from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 
-from hpcswarm.analysis.groups import main_swarm
+from hpcswarm.analysis.groups import group_labels, main_swarm
+from hpcswarm.analysis.periodic import Box, shortest
 from hpcswarm.analysis.tracks import Frame, Tracks
 from hpcswarm.errors import InputError
-from hpcswarm.numerics.arrays import Floats
+from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.swarms import Swarm, open_tracks
-from hpcswarm.view.colours import PALETTE, colour_indices
+from hpcswarm.view.camera import in_view
+from hpcswarm.view.colours import GREY, colour_indices, colouring_of, palette_for
 from hpcswarm.view.figures import blank_axes
+from hpcswarm.view.scenery import draw_scenery
 from hpcswarm.view.settings import Colouring
 
 TRAIL_FRAMES = 4
+CROWD = 5000
+"""More agents than this are drawn without trails, which would hide them."""
+
+_ROUTE_POINTS = 300
 
 
 def body_radius(tracks: Tracks) -> float:
@@ -24,23 +32,34 @@ def body_radius(tracks: Tracks) -> float:
     return tracks.radius or tracks.link / 25
 
 
-def trails(frames: list[Frame], longest: float) -> Floats:
+def least_radius(agents: int) -> float:
+    """The part of a picture's width that a dot's radius needs to be seen. A crowd's are finer."""
+    return min(1 / 300, 0.25 / math.sqrt(max(agents, 1)))
+
+
+def trails(frames: list[Frame], longest: float, box: Box = None) -> Floats:
     """Where the last frame's agents were: (agents, frames, 2 or 3), with the newest first.
 
     A trail ends where its agent was missing. One from frames far apart is cut to `longest`.
     """
     now = frames[-1]
+    frames = frames if len(now.ids) <= CROWD else [now]
     paths = np.repeat(now.positions[:, None], len(frames), axis=1)
     unbroken = np.ones(len(now.ids), np.bool_)
     for age, frame in enumerate(frames[-2::-1], 1):
         _, ours, theirs = np.intersect1d(now.ids, frame.ids, True, return_indices=True)
         unbroken &= np.isin(np.arange(len(now.ids)), ours)
         steps = np.zeros_like(now.positions)
-        steps[ours] = frame.positions[theirs] - paths[ours, age - 1]
+        steps[ours] = shortest(frame.positions[theirs] - paths[ours, age - 1], box)
         lengths = np.linalg.norm(steps, axis=1) + 1e-300
         kept = unbroken * np.minimum(lengths, longest / (len(frames) - 1)) / lengths
         paths[:, age] = paths[:, age - 1] + steps * kept[:, None]
     return paths
+
+
+def trail_length(tracks: Tracks) -> float:
+    """The longest trail that a moving picture shows."""
+    return min(1.2 * tracks.link, min(tracks.box) / 30 if tracks.box else math.inf)
 
 
 def draw_snapshot(
@@ -48,17 +67,18 @@ def draw_snapshot(
     axes: Axes | None = None,
     *,
     frame: int | None = None,
-    colour: Colouring = "group",
+    colour: Colouring | None = None,
     everyone: bool = False,
 ) -> Axes:
     """Draw a frame, by default the last that has agents.
 
     A swarm in space needs axes with projection="3d".
 
-    The view fits the main swarm, or else `everyone`.
+    The view fits the main swarm and the large groups near it, or else `everyone`. It also fits a
+    periodic box or any scenery, and then shows the way that the main swarm has come.
     """
     tracks = open_tracks(swarm)
-    index = tracks.index_of(frame)
+    index, colour = tracks.index_of(frame), colouring_of(tracks, colour, "group")
     while frame is None and index and not len(tracks.frame(int(tracks.numbers[index])).ids):
         index -= 1
     frames = list(tracks.frames(range(max(0, index - TRAIL_FRAMES), index + 1)))
@@ -66,30 +86,59 @@ def draw_snapshot(
     if not len(now.ids):
         raise InputError(f"nobody is present in frame {now.number}: choose another")
     panel: Any = axes or blank_axes(projection=None if is_flat else "3d")
-    members = main_swarm(now.positions, tracks.link)
-    paths = trails(frames, 2.5 * tracks.link) - now.positions[members].mean(axis=0)
-    colours = np.array(PALETTE)[colour_indices(now, colour, tracks.link)]
-    lines = LineCollection if is_flat else Line3DCollection
-    panel.add_collection(lines(list(paths), colors=colours, alpha=0.3, linewidths=0.7))
+    labels = group_labels(now.positions, tracks.link, tracks.box)
+    paths = trails(frames, trail_length(tracks) * (2 if tracks.radius else 1), tracks.box)
+    if not (is_placed := tracks.box or tracks.scenery):
+        paths -= now.positions[labels == 0].mean(axis=0)
+    colours = np.array(palette_for(tracks, colour))[colour_indices(now, colour, tracks)]
+    if paths.shape[1] > 1:
+        lines = LineCollection if is_flat else Line3DCollection
+        panel.add_collection(lines(list(paths), colors=colours, alpha=0.3, linewidths=0.7))
 
-    shown = paths[slice(None) if everyone else members].reshape(-1, tracks.dimensions)
-    low, high = shown.min(axis=0) - 2 * radius, shown.max(axis=0) + 2 * radius
-    if is_flat:
-        # Bodies are to scale, unless they would be too small to see.
-        radius = max(radius, (high - low).max() / 300)
-        style = {"units": "xy", "offset_transform": panel.transData, "color": colours}
-        panel.add_collection(
-            EllipseCollection(2 * radius, 2 * radius, 0, offsets=paths[:, 0], linewidths=0, **style)
-        )
-        panel.ignore_existing_data_limits = True
-        panel.update_datalim([low, high])
-        panel.autoscale_view()
-        panel.set_aspect("equal", adjustable="datalim")
+    if tracks.box:
+        low, high = np.zeros(tracks.dimensions), np.array(tracks.box)
     else:
-        panel.scatter(*paths[:, 0].T, c=colours, s=8, linewidths=0, axlim_clip=True)
-        limits = (low + high)[:, None] / 2 + np.array([-1, 1]) * (high - low).max() / 2
-        panel.set(xlim=limits[0], ylim=limits[1], zlim=limits[2], zlabel="z", box_aspect=(1, 1, 1))
-    panel.set(xlabel="x from the centre", ylabel="y from the centre")
-    counts = f"{len(members)} of {len(now.ids)} in the main swarm"
+        members = slice(None) if everyone else in_view(now.positions, labels, tracks.link)
+        shown = [paths[members].reshape(-1, tracks.dimensions)]
+        if tracks.scenery:
+            shown += [route := _route(tracks, index), *(line.points for line in tracks.scenery)]
+            panel.plot(*route.T, color=GREY, linewidth=0.8, linestyle="--", zorder=0.7)
+        low, high = (extreme(np.concatenate(shown), axis=0) for extreme in (np.min, np.max))
+        low, high = low - 2 * radius, high + 2 * radius
+    draw_scenery(tracks.scenery, panel)
+    _draw_agents(panel, paths[:, 0], colours, tracks, low, high)
+    suffix = "" if is_placed else " from the centre"
+    panel.set(xlabel=f"x{suffix}", ylabel=f"y{suffix}")
+    counts = f"{np.count_nonzero(labels == 0)} of {len(now.ids)} in the main swarm"
     panel.set_title(f"{tracks.unit.capitalize()} {now.number}: {counts}")
     return panel  # type: ignore[no-any-return]
+
+
+def _route(tracks: Tracks, last: int) -> Floats:
+    """The main swarm's centre in some frames up to the `last`."""
+    stride = last // _ROUTE_POINTS + 1
+    frames = (f for f in tracks.frames(range(last % stride, last + 1, stride)) if len(f.ids))
+    return np.array([f.positions[main_swarm(f.positions, tracks.link)].mean(0) for f in frames])
+
+
+def _draw_agents(
+    panel: Any, positions: Floats, colours: Array, tracks: Tracks, low: Floats, high: Floats
+) -> None:
+    least, width = least_radius(len(positions)), (high - low).max()
+    style: dict[str, Any] = {"linewidths": 0, "color": colours, "rasterized": len(colours) > CROWD}
+    if tracks.dimensions == 3:
+        panel.scatter(*positions.T, s=(850 * least) ** 2, axlim_clip=True, **style)
+        limits = (low + high)[:, None] / 2 + np.array([-1, 1]) * width / 2
+        panel.set(xlim=limits[0], ylim=limits[1], zlim=limits[2], zlabel="z", box_aspect=(1, 1, 1))
+        return
+    # Bodies are to scale, unless they would be too small to see.
+    size = 2 * max(body_radius(tracks), least * width)
+    style |= {"units": "xy", "offsets": positions, "offset_transform": panel.transData}
+    panel.add_collection(EllipseCollection(size, size, 0, **style))
+    if tracks.box:
+        panel.set(xlim=(0, high[0]), ylim=(0, high[1]), aspect="equal")
+        return
+    panel.ignore_existing_data_limits = True
+    panel.update_datalim([low, high])
+    panel.autoscale_view()
+    panel.set_aspect("equal", adjustable="datalim")

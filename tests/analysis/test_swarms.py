@@ -142,7 +142,7 @@ def test_a_runs_file_is_never_read_whole(monkeypatch):
 
 def test_a_changing_population_is_measured_over_those_present():
     found = measure(hpcswarm.run(Toy(), steps=4, seed=1), settle=0)
-    assert (found.series["present"].tolist(), found.missing) == ([1, 2, 3, 4, 4], 6)
+    assert (found.series["present"].tolist(), found.missing) == ([1, 2, 3, 4, 4], 0)
 
 
 GAPPY = mill(8, 5)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.particles.vicsek.tree import build_tree
+from hpcswarm.numerics.tree import build_tree
 from hpcswarm.particles.vicsek.turning import Noise, turned
 from hpcswarm.particles.vicsek.voronoi import voronoi_sums
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, inlined, kernel
-from hpcswarm.particles.vicsek.tree import Tree
+from hpcswarm.numerics.tree import Tree
 
 # The columns: the corner at which the side begins, the neighbour beyond, and its row in the tree.
 _X, _Y, _DX, _DY, _WHO = range(5)
