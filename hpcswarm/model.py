@@ -46,6 +46,8 @@ class Model(Parameters, abc.ABC):
     """The parameter, if any, that the command takes without a flag."""
     has_bodies: ClassVar[bool] = True
     """Whether a parameter named `radius` is that of an agent's body."""
+    unprinted: ClassVar[tuple[str, ...]] = ()
+    """Flags of the `outcome` that are there for sweeps, and that its words say already."""
     start_columns: ClassVar[tuple[str, ...]] = ("x", "y", "heading")
     """The columns of a table that starts a run, in the order assumed if it has no header.
 

@@ -3,7 +3,7 @@
 import contextlib
 import numbers
 import typing
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import pydantic
 
@@ -16,6 +16,11 @@ class Parameters(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True
     )
+
+    argument: ClassVar[str] = ""
+    """The field, if any, that a command takes without a flag."""
+    numbered: ClassVar[str] = ""
+    """Describes any parameters such as `count_2`, which the class takes as pydantic's extras."""
 
     def __init__(self, **values: Any) -> None:
         try:

@@ -9,7 +9,6 @@ import hpcswarm
 from hpcswarm.cli import options, report
 from hpcswarm.cli.options import flags_of, switch, take
 from hpcswarm.engine.settings import Pace, Schedule
-from hpcswarm.errors import InputError
 from hpcswarm.model import Model
 from hpcswarm.registry import MODELS, model_class
 from hpcswarm.usercode import UserFunction, require_signature
@@ -111,22 +110,12 @@ def _sweep(
 
 def parse_axes(vary: tuple[str, ...]) -> dict[str, str]:
     """Each varied parameter's values, as text."""
-    axes: dict[str, str] = {}
-    for text in vary:
-        name, equals, values = text.partition("=")
-        if not equals or _key(name) in axes:
-            raise InputError(f"--vary {text}: give each parameter once, as in horizon=4,5,6")
-        axes[_key(name)] = values
-    return axes
+    return options.assignments("--vary", vary)
 
 
 def parse_zipped(groups: tuple[str, ...]) -> list[list[str]]:
     """The names in each group."""
-    return [[_key(name) for name in names.split(",")] for names in groups]
-
-
-def _key(name: str) -> str:
-    return name.strip().lower().replace("-", "_")
+    return [[options.as_key(name) for name in names.split(",")] for names in groups]
 
 
 def first_point(kind: type[Model], fixed: dict[str, Any], axes: dict[str, str]) -> Model:

@@ -11,11 +11,16 @@ import click
 from hpcswarm.errors import InputError, unknown
 from hpcswarm.parameters import Parameters
 
+_EXAMPLES = {"--vary": "horizon=4,5,6", "--set": "count_1=500"}
+
 
 def flags_of(parameters: type[Parameters], only: Iterable[str] = ()) -> list[click.Parameter]:
     """One flag per field. Values go to the class as they are, so that it alone validates."""
     flags: list[click.Parameter] = []
     for name in only or parameters.model_fields:
+        if name == parameters.argument:
+            flags.append(click.Argument([name], required=False))
+            continue
         field = parameters.model_fields[name]
         kinds = typing.get_args(field.annotation) or (field.annotation,)
         words = "|".join(kind for kind in kinds if isinstance(kind, str))
@@ -28,13 +33,36 @@ def flags_of(parameters: type[Parameters], only: Iterable[str] = ()) -> list[cli
                 help=f"{field.description}{default}",
             )
         )
+    if parameters.numbered:
+        text = f"Change the {parameters.numbered}."
+        flags.append(click.Option(["--set"], multiple=True, metavar="NAME=VALUE", help=text))
     return flags
 
 
 def take(options: dict[str, Any], parameters: type[Parameters]) -> dict[str, Any]:
     """Remove a class's fields from the options, and return those that the user has set."""
     values = {name: options.pop(name, None) for name in parameters.model_fields}
-    return {name: value for name, value in values.items() if value is not None}
+    given = {name: value for name, value in values.items() if value is not None}
+    numbered = assignments("--set", options.pop("set", ())) if parameters.numbered else {}
+    if twice := numbered.keys() & given.keys():
+        raise InputError(f"{twice.pop()} is set twice: give it once")
+    return given | numbered
+
+
+def assignments(flag: str, texts: Iterable[str]) -> dict[str, str]:
+    """The value of each name in the NAME=VALUE of a flag that may be repeated."""
+    values: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not equals or as_key(name) in values:
+            raise InputError(f"{flag} {text}: give each parameter once, as in {_EXAMPLES[flag]}")
+        values[as_key(name)] = value
+    return values
+
+
+def as_key(name: str) -> str:
+    """A parameter's name, from the way that a user has typed it."""
+    return name.strip().lower().replace("-", "_")
 
 
 def switch(name: str, text: str, *aliases: str) -> click.Option:
@@ -51,14 +79,14 @@ def _read_config(context: click.Context, _: click.Parameter, path: str | None) -
         table = tomllib.loads(read_text(Path(path).expanduser()))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}; words need quotes") from None
-    flags = {flag.opts[0][2:].replace("-", "_"): flag for flag in context.command.params}
+    flags = {as_key(flag.opts[0].lstrip("-")): flag for flag in context.command.params}
     del flags["config"]
     defaults: dict[str, Any] = {}
     # The keys may stand in a section named after the model.
     model = context.command.name or ""
     section = table.pop(model) if isinstance(table.get(model), dict) else {}
     for key, value in [*table.items(), *section.items()]:
-        flag = flags.get(key.lower().replace("-", "_"))
+        flag = flags.get(as_key(key))
         if flag is None:
             raise InputError(f"{path}: {unknown('key', key, flags)}")
         if flag.name in defaults:

@@ -106,7 +106,8 @@ def finished(result: hpcswarm.Run | hpcswarm.Sweep, picture: Path | None, as_jso
     title = f"{result.model.title(result.state)}, seed {schedule.seed}"
     click.echo(title + span if result.summary else title)
     for name, value in result.outcome.items():
-        click.echo(f"  {name:<14} {_briefly(value)}")
+        if name not in result.model.unprinted and (text := _briefly(value)) not in ("nan", "None"):
+            click.echo(f"  {name:<14} {text}")
     for name, (mean, error) in result.summary.items():
         click.echo(f"  {name:<14} {with_error(mean, error)}")
     click.echo(f"wrote {' and '.join(str(path) for path in files.values() if path)}")

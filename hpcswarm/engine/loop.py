@@ -132,16 +132,19 @@ class _Recorder:
 
     def __init__(self, model: Model, every: int, recorded: tuple[str, ...], team: Team) -> None:
         self._model, self._every, self._recorded, self._team = model, every, recorded, team
+        self._state: State = {}
         self._frames: list[State] = []
         self._unmeasured: list[State] = []
         self._measured: list[Floats] = []
         self.steps = self.size = 0
 
     def add(self, step: int, state: State) -> None:
+        # An array that a model hands on unchanged, such as a network's weights, is held once.
+        new = [array for name, array in state.items() if array is not self._state.get(name)]
         self._last, self._state = step, state
         self.steps += 1
         self.size += 8 * len(self._model.measures)
-        size = sum(array.nbytes + 200 for array in state.values())
+        size = sum(array.nbytes + 200 for array in new) + 1
         if self._recorded and step % self._every == 0:
             self._frames.append(state)
             self.size += size
@@ -163,8 +166,11 @@ class _Recorder:
 
     def _measure(self) -> None:
         if self._unmeasured:
-            count, states = len(self._unmeasured), self._stacked(self._unmeasured, self._state)
-            self._measured.append(self._team.map(_measure_share, count, self._model, states))
+            batch = self._unmeasured
+            same = {n: a for n, a in self._state.items() if all(s[n] is a for s in batch)}
+            rest = self._stacked(batch, self._state.keys() - same.keys())
+            rows = self._team.map(_measure_share, len(batch), self._model, same, rest)
+            self._measured.append(rows)
             self._unmeasured = []
 
     def _stacked(self, states: list[State], names: Iterable[str]) -> dict[str, Array]:
@@ -172,6 +178,8 @@ class _Recorder:
         return {name: np.array([s[name] for s in (*states, self._state)])[:-1] for name in names}
 
 
-def _measure_share(indices: Integers, model: Model, states: dict[str, Array]) -> Floats:
-    rows = [model.measure({name: stack[k] for name, stack in states.items()}) for k in indices]
+def _measure_share(
+    indices: Integers, model: Model, same: State, stacks: dict[str, Array]
+) -> Floats:
+    rows = [model.measure(same | {n: stack[k] for n, stack in stacks.items()}) for k in indices]
     return np.array(rows, np.float64)

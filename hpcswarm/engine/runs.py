@@ -69,6 +69,7 @@ def run(
             clock = Clock(Pace(checkpoint=checkpoint, walltime=walltime), team.stop)
             given = load_start(model, start, start_frame)
             settled = model.starting_from(given) if given else model
+            settled.check()
             if out is None:
                 refuse_without_file(walltime=walltime, resume=resume)
                 return _run_in_memory(settled, schedule.completed(), given, team, clock, progress)

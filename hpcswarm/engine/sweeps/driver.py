@@ -190,7 +190,7 @@ class _ModelSweep:
             settings = settings_of(observer).items()
             self.header.bound |= {f"{name_of(observer)} {name}": value for name, value in settings}
         for name in cells.grid.vary:
-            del self.header.parameters[name]
+            self.header.parameters.pop(name, None)
         self.header.sweep = {"keep": keep, "observe": [name_of(f) for f in cells.observers]}
 
     def attach(self, output: Output) -> None:

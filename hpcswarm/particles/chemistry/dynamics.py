@@ -1,0 +1,148 @@
+"""The first state and the step. Particles that are present come first on the agent axis."""
+
+from __future__ import annotations
+
+import functools
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hpcswarm.errors import InputError
+from hpcswarm.model import Spread, State
+from hpcswarm.numerics.arrays import Array, Flags, Floats, Integers
+from hpcswarm.numerics.keyed import Purpose, uniforms
+from hpcswarm.particles.chemistry import division, steering
+from hpcswarm.particles.chemistry.reader import LARGEST
+from hpcswarm.particles.chemistry.recipes import Species
+from hpcswarm.particles.neighbours import Grid
+
+if TYPE_CHECKING:
+    from hpcswarm.particles.chemistry.parameters import Chemistry
+
+START_SPEED, BIRTH_OFFSET = 5.0, 5.0
+"""The largest component of a first velocity, and of a child's offset from its parent."""
+
+# Species share a grid if their radii are within this factor.
+_ALIKE = 1.7
+
+
+def first_state(model: Chemistry, seed: int, start: State | None) -> State:
+    """A well-mixed square or cube, or the user's start completed."""
+    model, start = model.starting_from(start) if start else model, start or {}
+    count, slots, dim = model.particles, model.slots, model.dim
+
+    def drawn(purpose: Purpose) -> Floats:
+        return uniforms(seed, int(purpose), 0, count * dim).reshape(count, dim)
+
+    position, velocity = np.full((2, slots, dim), math.nan)
+    scattered = model.as_recipe().start_side * drawn(Purpose.START_POSITION)
+    position[:count] = start.get("position", scattered)
+    velocity[:count] = start.get("velocity", START_SPEED * (2 * drawn(Purpose.START_VELOCITY) - 1))
+    species = np.zeros(slots, np.int16)
+    in_order = np.repeat(np.arange(len(model.species)), [kind.count for kind in model.species])
+    species[:count] = start.get("species", in_order)
+    state = {"position": position, "velocity": velocity, "species": species}
+    state |= {"present": np.arange(slots) < count} | division.blank_memory(slots)
+    return division.watched(state, 0, count, model.link_distance())
+
+
+def implied_by(model: Chemistry, start: State) -> dict[str, int]:
+    """The parameters that a start decides. Refuses one that the model cannot take."""
+    position, kinds = start["position"], len(model.species)
+    if position.ndim != 2 or position.shape[1] not in (2, 3) or not len(position):
+        raise InputError("the start needs a row of two or three coordinates for each particle")
+    if start.get("velocity", position).shape != position.shape:
+        raise InputError("the start's velocities must have as many rows and axes as its positions")
+    if not all((np.abs(array) <= LARGEST**2).all() for array in start.values()):
+        raise InputError(f"the start's numbers must be finite, and at most {LARGEST**2:g}")
+    implied = {"dim": position.shape[1]}
+    if "species" not in start:
+        if len(position) != model.particles:
+            raise InputError(
+                f"the start has {len(position)} particles and the recipe {model.particles}: give "
+                "the start a column of species, numbered from 0"
+            )
+        return implied
+    species = start["species"]
+    if species.shape != position.shape[:1] or not np.isin(species, range(kinds)).all():
+        raise InputError(f"the start needs a species from 0 to {kinds - 1} for each particle")
+    counts = np.bincount(species.astype(np.int64), minlength=kinds).tolist()
+    return implied | {f"count_{number}": count for number, count in enumerate(counts, 1)}
+
+
+def step(model: Chemistry, state: State, step: int, seed: int, spread: Spread) -> State:
+    """Everybody steers and moves. Then some switch species, and some are born."""
+    rules, scales = _tables(model.species)
+    position, velocity, species = state["position"], state["velocity"], state["species"]
+    count = int(np.count_nonzero(state["present"]))
+    x, v = position[:count], velocity[:count]
+    grids = [(served, *steering.sorted_swarm(x, v, radius)) for radius, served in scales]
+    steered = spread(_steer_share, count, x, v, species, rules, grids, seed, step)
+    position, velocity = steering.moved(position, grids[0][1].order, steered)
+    state = state | {"position": position, "velocity": velocity}
+    if model.switching:
+        state["species"] = _switched(model, species, count, step, seed)
+    if model.growth and count < len(position):
+        count = _grow(model.growth, state, count, step, seed)
+    if step % division.INTERVAL:
+        return state
+    return division.watched(state, step, count, model.link_distance())
+
+
+@functools.lru_cache(64)
+def _tables(species: tuple[Species, ...]) -> tuple[Floats, list[tuple[float, Flags]]]:
+    """The species' parameters, and each grid's radius and the species it serves, finest first."""
+    rules = np.array([kind[1:] for kind in species], np.float64)
+    # Below a unit, finer cells would save nothing at these speeds.
+    radii, scales = np.maximum(rules[:, 0], 1.0), []
+    waiting = np.ones(len(species), np.bool_)
+    while waiting.any():
+        served = waiting & (radii <= _ALIKE * radii[waiting].min())
+        scales.append((float(radii[served].max()), served))
+        waiting &= ~served
+    return rules, scales
+
+
+def _steer_share(
+    slots: Integers,
+    position: Floats,
+    velocity: Floats,
+    species: Array,
+    rules: Floats,
+    grids: list[tuple[Flags, Grid, Floats]],
+    seed: int,
+    step: int,
+) -> Floats:
+    """Indices are slots of the finest grid, so that consecutive ones share their neighbours."""
+    chosen, result = grids[0][1].order.take(slots), np.empty((len(slots), position.shape[1]))
+    for grid in grids:
+        steering.steer(chosen, position, velocity, species, rules, *grid, seed, step, result)
+    return result
+
+
+def _switched(model: Chemistry, species: Array, count: int, step: int, seed: int) -> Array:
+    draws = uniforms(seed, int(Purpose.SPECIES), step, count)
+    if not len(chosen := np.flatnonzero(draws < model.switching)):
+        return species
+    species, ends = species.copy(), np.cumsum(model.shares)
+    # Given that it is below the chance, a draw is uniform again.
+    species[chosen] = np.searchsorted(ends[:-1], draws[chosen] / model.switching, side="right")
+    return species
+
+
+def _grow(growth: float, state: State, count: int, step: int, seed: int) -> int:
+    """Add children to the new state, each a displaced copy of anyone. Returns the population."""
+    position, velocity = state["position"], state["velocity"]
+    most = min(math.ceil(growth), len(position) - count)
+    draws = uniforms(seed, int(Purpose.GROWTH), step, 1 + 4 * most)
+    if not (births := min(int(growth + draws[0]), most)):
+        return count
+    draws, children = draws[1:].reshape(-1, 4)[:births], slice(count, count + births)
+    parents = (draws[:, 0] * count).astype(np.int64)
+    offsets = BIRTH_OFFSET * (2 * draws[:, 1 : 1 + position.shape[1]] - 1)
+    position[children], velocity[children] = position[parents] + offsets, velocity[parents]
+    state["species"] = state["species"].copy()
+    state["species"][children] = state["species"][parents]
+    state["present"] = np.arange(len(position)) < count + births
+    return count + births
