@@ -53,10 +53,10 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def delimiters(lines: list[tuple[int, str]]) -> list[str]:
+def delimiters(lines: list[tuple[int, str]], names: Sequence[str]) -> list[str]:
     """Those to try, the likeliest first. The order of the candidates settles decimal commas."""
     bodies = [without_comment(line) for _, line in lines]
-    best = max(";\t| ,", key=lambda d: sum(_is_data(split(body, d), d) for body in bodies))
+    best = max(";\t| ,", key=lambda d: sum(_is_data(split(body, d), d, names) for body in bodies))
     # Tabs may line columns up, and not mark empty cells, if all rows then come out alike.
     widths = {len(cells) for cells in map(str.split, bodies) if _looks_like_data(cells)}
     return [best, " "] if best == "\t" and len(widths) == 1 else [best]
@@ -70,12 +70,16 @@ def find_layout(
     optional: Sequence[str],
 ) -> Layout:
     """Without a header, `names` are the first columns. Optional ones always need a header."""
+    wanted = [*names, *optional]
     rows = [_Row(n, _cells(without_comment(line), delimiter)) for n, line in lines]
-    first = next((k for k, row in enumerate(rows) if _is_data(row.cells, delimiter)), None)
+    first = next((k for k, row in enumerate(rows) if _is_data(row.cells, delimiter, wanted)), None)
     if first is None:
         # Reading such a row will name the cell at fault.
+        least = min(_LEAST_NUMBERS, len(wanted))
         numeric = (
-            k for k, row in enumerate(rows) if len(row.cells) >= 3 and not _is_caption(row.cells)
+            k
+            for k, row in enumerate(rows)
+            if len(row.cells) >= least and not _is_caption(row.cells)
         )
         first = next(numeric, None)
     if first is None:
@@ -120,11 +124,11 @@ def _header_cells(line: str, delimiter: str) -> list[str]:
     return _cells(line, next((d for d in (delimiter.strip(" "), *";,") if d and d in line), " "))
 
 
-def _is_data(cells: list[str], delimiter: str) -> bool:
+def _is_data(cells: list[str], delimiter: str, names: Sequence[str]) -> bool:
     numbers = sum(number_in(cell) is not None for cell in cells)
     # A title may hold numbers too, but among more words.
     is_prose = delimiter == " " and 2 * numbers <= len(cells) and not _looks_like_data(cells)
-    return numbers >= _LEAST_NUMBERS and not is_prose
+    return numbers >= min(_LEAST_NUMBERS, len(names)) and not is_prose
 
 
 def _looks_like_data(cells: list[str]) -> bool:
