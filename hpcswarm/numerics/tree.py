@@ -36,8 +36,9 @@ class Tree(NamedTuple):
 def build_tree(positions: Floats) -> Tree:
     """Halve each box along its longest side, level by level."""
     count = len(positions)
-    order, points = np.arange(count), np.zeros((count, 3))
+    order, points = np.empty(count, np.uint32), np.zeros((count, 3))
     for k in range(count):
+        order[k] = k
         for axis in range(positions.shape[1]):
             points[k, axis] = positions[k, axis]
     nodes, boxes = np.empty((2 * count, 3), np.int32), np.empty((2 * count, 6))

@@ -31,6 +31,8 @@ load = loader(LANES)
 
 _LANE_NUMBERS = np.arange(float(LANES))
 _MOST_RUNS = 18
+# On the shortest ring of open space, the rows round a cell start at least 15 buckets apart.
+_LONGEST_SPAN = 10
 _FARTHEST_CELL = 2.0**52
 # Multiples of the inverse plastic number and its square spread more evenly than any others.
 _ROW_SHIFT, _LAYER_SHIFT = 0.7548776662466927, 0.5698402909980532
@@ -124,8 +126,30 @@ def runs_near(grid: Grid, x: float, y: float, z: float, runs: Array) -> int:
 
     No slot is in two runs, and no run is empty. In the plane, z is 0.
     """
-    box, cells, periodic = grid.box, grid.cells, grid.box[0] > 0
-    column, row, layer = _cell(x, y, z, box, grid.scale, cells)
+    return _runs_round(grid, _cell(x, y, z, grid.box, grid.scale, grid.cells), 3, runs)
+
+
+@inlined
+def runs_near_slots(grid: Grid, slot: int, most: int, runs: Array) -> tuple[int, int]:
+    """Like `runs_near` for the particles from `slot` on, as many as lie in a short row of cells.
+
+    Returns the number of particles, from 1 to `most`, and that of the runs.
+    """
+    points, box, cells = grid.points, grid.box, grid.cells
+    z = points[2, slot] if len(points) == 3 else 0.0
+    column, row, layer = cell = _cell(points[0, slot], points[1, slot], z, box, grid.scale, cells)
+    bucket = _bucket(column, row, layer, box, cells)
+    room = min(_LONGEST_SPAN, cells[0] - (column if box[0] > 0 else bucket))
+    end, span = min(slot + most, grid.starts[bucket + room]), 1
+    for later in range(1, room):
+        span += grid.starts[np.uint64(bucket + later)] < end
+    return end - slot, _runs_round(grid, cell, span + 2, runs)
+
+
+@inlined
+def _runs_round(grid: Grid, cell: tuple[int, int, int], length: int, runs: Array) -> int:
+    """The runs of `length` cells from the column before this cell's, in the rows round it."""
+    (column, row, layer), box, cells, periodic = cell, grid.box, grid.cells, grid.box[0] > 0
     layers = 1 if len(grid.points) == 2 else min(3, cells[2])
     ring, found = cells[0], 0
     for deeper in range(layers):
@@ -136,7 +160,7 @@ def runs_near(grid: Grid, x: float, y: float, z: float, runs: Array) -> int:
                 first = _around(column - 1, ring)
             else:
                 base, first = 0, _bucket(column - 1, y_cell, z_cell, box, cells)
-            end = first + min(3, ring)
+            end = first + min(length, ring)
             found = _noted(grid.starts, base + first, base + min(end, ring), runs, found)
             if end > ring:
                 found = _noted(grid.starts, base, base + end - ring, runs, found)

@@ -6,7 +6,9 @@ import numpy as np
 
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.tree import build_tree
-from hpcswarm.particles.vicsek.turning import Noise, turned
+from hpcswarm.particles.neighbours import in_slots
+from hpcswarm.particles.vicsek.blocks import BLOCK, blocks_for, unsorted
+from hpcswarm.particles.vicsek.turning import Noise, turn
 from hpcswarm.particles.vicsek.voronoi import voronoi_sums
 
 
@@ -21,9 +23,8 @@ def voronoi_directions(
         seed, purpose, step: The key of the noise, as in `keyed.uniform`.
     """
     tree = build_tree(np.ascontiguousarray(positions, np.float64))
-    sums = voronoi_sums(np.arange(len(positions)), tree, directions[tree.order], math.inf)
-    result = np.empty((len(positions), 2))
-    result[tree.order] = turned(
-        sums, tree.order, Noise(float(noise), False, seed, purpose, step), 2
-    )
-    return result
+    blocks = np.arange(blocks_for(len(positions)))
+    sums = voronoi_sums(blocks, tree, in_slots(directions, tree.order), math.inf)
+    new = np.empty((len(blocks), 2, BLOCK))
+    turn(blocks, sums, tree.order, Noise(float(noise), False, seed, purpose, step), 1.0, new)
+    return unsorted(new, tree.order)

@@ -8,8 +8,9 @@ import numpy as np
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import inlined, kernel
 from hpcswarm.numerics.keyed import absorb, key
-from hpcswarm.numerics.lanes import WIDTH, Lanes, load, maximum, padded, sqrt, store, where
+from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, load, maximum, sqrt, store, where
 from hpcswarm.numerics.transcendental import cos, sin
+from hpcswarm.particles.vicsek.blocks import BLOCK
 
 
 class Noise(NamedTuple):
@@ -28,46 +29,40 @@ class Noise(NamedTuple):
 
 
 @kernel
-def turned(sums: Floats, particles: Integers, noise: Noise, dimensions: int) -> Floats:
-    """Unit vectors (particles, dimensions), from sums (4, particles) of x, y, z and 1."""
-    stream, count = absorb(key(noise.seed, noise.purpose), noise.step), len(particles)
-    rows, directions = np.ones((6, WIDTH)), np.empty((count, dimensions))
-    for first in range(0, padded(count), WIDTH):
-        size = min(WIDTH, count - first)
-        for row in range(4):
-            for k in range(size):
-                rows[row, k] = sums[row, first + k]
-        for draw in range(dimensions - 1):
-            for k in range(size):
-                bits = absorb(stream, 2 * np.int64(particles[first + k]) + draw)
-                rows[4 + draw, k] = np.int64(bits >> np.uint64(11)) * 2.0**-53
-        x, y, z = _turn(rows, noise, dimensions == 3)
-        store(rows, 0, x)
-        store(rows, 1, y)
-        store(rows, 2, z)
-        for axis in range(dimensions):
-            for k in range(size):
-                directions[first + k, axis] = rows[axis, k]
-    return directions
+def turn(
+    blocks: Integers, sums: Floats, order: Integers, noise: Noise, speed: float, new: Floats
+) -> None:
+    """Fill `new`, of the shape (blocks, dimensions, BLOCK), with velocities from their sums."""
+    stream, draws = absorb(key(noise.seed, noise.purpose), noise.step), np.zeros((2, BLOCK))
+    for row, block in enumerate(blocks):
+        particles = order[block * BLOCK : (block + 1) * BLOCK]
+        for draw in range(new.shape[1] - 1):
+            for k in range(len(particles)):
+                bits = absorb(stream, 2 * np.int64(particles[k]) + draw)
+                draws[draw, k] = np.int64(bits >> np.uint64(11)) * 2.0**-53
+        for k in range(0, BLOCK, WIDTH):
+            direction = _turned(sums[row], draws, k, noise, speed, new.shape[1] == 3)
+            for axis in range(new.shape[1]):
+                store(new[row, axis], k, direction[axis] * speed)
 
 
 @inlined
-def _turn(rows: Floats, noise: Noise, solid: bool) -> tuple[Lanes, Lanes, Lanes]:
-    x, y, z, second = load(rows, 0), load(rows, 1), load(rows, 2), load(rows, 5)
-    # Directions that cancel exactly leave no preference, so the noise gets the whole circle.
-    width = where(x * x + y * y + z * z > 0.0, load(rows, 3) * 0.0 + noise.strength, math.tau)
-    if noise.is_vectorial or solid:
-        angle = (load(rows, 4) - 0.5) * math.tau
-    else:
-        angle = (load(rows, 4) - 0.5) * width
+def _turned(
+    sums: Floats, draws: Floats, k: int, noise: Noise, speed: float, solid: bool
+) -> tuple[Lanes, Lanes, Lanes]:
+    x, y, z, count = load(sums[0], k), load(sums[1], k), load(sums[2], k), load(sums[3], k)
+    first, second = load(draws[0], k), load(draws[1], k)
+    # Where directions cancel exactly, any new one is as likely as another.
+    width = where(x * x + y * y + z * z > 0.0, fill(noise.strength), math.tau)
+    angle = (first - 0.5) * (fill(math.tau) if noise.is_vectorial or solid else width)
     # The noise is the unit vector (a, b, c), and in space it is uniform over a cap round c.
-    a, b, c = cos(angle), sin(angle), second * 0.0
+    a, b, c = cos(angle), sin(angle), fill(0.0)
     if solid:
-        c = 1.0 - second * (2.0 + c if noise.is_vectorial else 1.0 - cos(width * 0.5))
+        c = 1.0 - second * (fill(2.0) if noise.is_vectorial else 1.0 - cos(width * 0.5))
         across = sqrt(maximum(1.0 - c * c, 0.0))
         a, b = a * across, b * across
     if noise.is_vectorial:
-        length = load(rows, 3) * noise.strength + 1e-100
+        length = count * (noise.strength * speed) + 1e-100
         x, y, z = x + length * a, y + length * b, z + length * c
     x, y, z = _unit(x, y, z)
     if noise.is_vectorial:
@@ -75,7 +70,7 @@ def _turn(rows: Floats, noise: Noise, solid: bool) -> tuple[Lanes, Lanes, Lanes]
     if not solid:
         return a * x - b * y, a * y + b * x, z
     # The reflection that takes the farther pole to (x, y, z) brings the cap along.
-    pole = where(z < 0.0, z * 0.0 + 1.0, -1.0)
+    pole = where(z < 0.0, fill(1.0), -1.0)
     along = (a * x + b * y + pole * c * (z - pole)) / (1.0 - pole * z)
     return a - along * x, b - along * y, pole * c - along * (z - pole)
 

@@ -10,6 +10,7 @@ import numpy as np
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, inlined, kernel
 from hpcswarm.numerics.tree import Tree
+from hpcswarm.particles.vicsek.blocks import BLOCK, add_to_sums
 
 # The columns: the corner at which the side begins, the neighbour beyond, and its row in the tree.
 _X, _Y, _DX, _DY, _WHO = range(5)
@@ -19,25 +20,20 @@ _TIE = 1e-18
 
 
 @kernel
-def voronoi_sums(rows: Integers, tree: Tree, directions: Floats, box: float) -> Floats:
-    """For some of the tree's points, the sum of their own and their neighbours' directions.
-
-    Returns (4, rows): x, y, a z of 0, and the number summed. `box` is infinite in open space.
-    """
-    sums, stack = np.zeros((4, len(rows))), np.empty(tree.depth + 1, np.int64)
+def voronoi_sums(blocks: Integers, tree: Tree, velocities: Floats, box: float) -> Floats:
+    """The sums for some blocks. `box` is infinite in open space."""
+    sums, stack = np.zeros((len(blocks), 4, BLOCK)), np.empty(tree.depth + 1, np.int64)
     cell, spare = np.empty((len(tree.points) + 40, 5)), np.empty((len(tree.points) + 40, 5))
-    for k, own in enumerate(rows):
-        sides = _cut_out(own, tree, box, cell, spare, stack)
-        x, y, count = directions[own, 0], directions[own, 1], 1
-        for side in range(sides):
-            following, who = side + 1 if side + 1 < sides else 0, int(cell[side, _WHO])
-            length = _square(
-                cell[following, _X] - cell[side, _X], cell[following, _Y] - cell[side, _Y]
-            )
-            # On a square lattice, diagonal cells meet in a point, give or take rounding.
-            if who >= 0 and length > _TIE * _square(cell[side, _DX], cell[side, _DY]):
-                x, y, count = x + directions[who, 0], y + directions[who, 1], count + 1
-        sums[0, k], sums[1, k], sums[3, k] = x, y, count
+    for row, block in enumerate(blocks):
+        for own in range(block * BLOCK, min((block + 1) * BLOCK, len(tree.order))):
+            sides = _cut_out(own, tree, box, cell, spare, stack)
+            add_to_sums(sums, row, own - block * BLOCK, velocities, own)
+            for side in range(sides):
+                end, who = side + 1 if side + 1 < sides else 0, int(cell[side, _WHO])
+                length = _square(cell[end, _X] - cell[side, _X], cell[end, _Y] - cell[side, _Y])
+                # On a square lattice, diagonal cells meet in a point, give or take rounding.
+                if who >= 0 and length > _TIE * _square(cell[side, _DX], cell[side, _DY]):
+                    add_to_sums(sums, row, own - block * BLOCK, velocities, who)
     return sums
 
 

@@ -1,0 +1,68 @@
+"""Neighbours within a radius. Consecutive slots are the lanes, and share their candidates."""
+
+import numpy as np
+
+from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.numerics.compiler import inlined, kernel
+from hpcswarm.numerics.lanes import Lanes, any_lane, fma, loader, minimum, store, where
+from hpcswarm.particles.neighbours import Grid, room_for_runs, runs_near_slots
+from hpcswarm.particles.vicsek.blocks import BLOCK
+
+_LANES = 8
+_load = loader(_LANES)
+
+
+@kernel
+def metric_sums(blocks: Integers, grid: Grid, velocities: Floats, radius: float) -> Floats:
+    """The sums for some blocks, over those strictly within the radius."""
+    sums, runs = np.zeros((len(blocks), 4, BLOCK)), room_for_runs()
+    # Lanes are stored whole, so a block is put together with room to spare.
+    rows, points, side = np.zeros((4, BLOCK + _LANES)), grid.points, grid.box[0]
+    for row, block in enumerate(blocks):
+        slot, end = block * BLOCK, min((block + 1) * BLOCK, len(grid.order))
+        while slot < end:
+            taken, found = runs_near_slots(grid, slot, min(_LANES, end - slot), runs)
+            wraps = False
+            for axis in range(len(points) if side else 0):
+                wraps |= any_lane(abs(_load(points[axis], slot) - side / 2) >= side / 2 - radius)
+            # Each case gets a loop of its own from the compiler.
+            given = points, velocities, runs, found, slot, radius * radius
+            if len(points) == 2:
+                added = _sums(given, side, False) if wraps else _sums(given, 0.0, False)
+            else:
+                added = _sums(given, side, True) if wraps else _sums(given, 0.0, True)
+            for column in range(4):
+                store(rows[column], slot - block * BLOCK, added[column])
+            slot += taken
+        for column in range(4):
+            for k in range(BLOCK):
+                sums[row, column, k] = rows[column, k]
+    return sums
+
+
+@inlined
+def _sums(
+    given: tuple[Floats, Floats, Array, int, int, float], side: float, solid: bool
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    points, velocities, runs, found, slot, limit = given
+    x, y, z = _load(points[0], slot), _load(points[1], slot), _load(points[-1], slot)
+    sum_x = sum_y = sum_z = count = zero = x - x
+    for run in range(found):
+        for other in range(np.uint64(runs[run, 0]), np.uint64(runs[run, 1])):
+            dx, dy = _offset(x - points[0, other], side), _offset(y - points[1, other], side)
+            square = fma(dy, dy, dx * dx)
+            if solid:
+                dz = _offset(z - points[2, other], side)
+                square = fma(dz, dz, square)
+            near = where(square < limit, 1.0, zero)
+            sum_x = fma(near, velocities[0, other], sum_x)
+            sum_y = fma(near, velocities[1, other], sum_y)
+            if solid:
+                sum_z = fma(near, velocities[2, other], sum_z)
+            count += near
+    return sum_x, sum_y, sum_z, count
+
+
+@inlined
+def _offset(difference: Lanes, side: float) -> Lanes:
+    return minimum(abs(difference), side - abs(difference)) if side else difference
