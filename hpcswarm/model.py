@@ -42,8 +42,6 @@ class Model(Parameters, abc.ABC):
     measures: ClassVar[tuple[str, ...]]
     averaged: ClassVar[bool] = True
     """Whether a run is summarised by the means of its measures, and not only by its `outcome`."""
-    argument: ClassVar[str] = ""
-    """The parameter, if any, that the command takes without a flag."""
     has_bodies: ClassVar[bool] = True
     """Whether a parameter named `radius` is that of an agent's body."""
     unprinted: ClassVar[tuple[str, ...]] = ()
