@@ -2,6 +2,7 @@
 
 import contextlib
 import numbers
+import secrets
 import typing
 from typing import Any, ClassVar, Self
 
@@ -52,3 +53,15 @@ class Parameters(pydantic.BaseModel):
             with contextlib.suppress(ValueError):
                 return float(value)
         return int(value) if isinstance(value, numbers.Integral) and bool not in kinds else value
+
+
+class Seeded(Parameters):
+    """The settings of a method that draws random numbers."""
+
+    seed: int | None = pydantic.Field(
+        None, ge=0, lt=2**63, description="Decides all random numbers; by default one is drawn."
+    )
+
+    def chosen_seed(self) -> int:
+        """The seed, or else a fresh one."""
+        return secrets.randbits(32) if self.seed is None else self.seed
