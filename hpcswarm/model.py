@@ -42,6 +42,8 @@ class Model(Parameters, abc.ABC):
     measures: ClassVar[tuple[str, ...]]
     averaged: ClassVar[bool] = True
     """Whether a run is summarised by the means of its measures, and not only by its `outcome`."""
+    quick_measures: ClassVar[bool] = False
+    """Whether measuring a state takes less time than copying it for the ranks to share."""
     has_bodies: ClassVar[bool] = True
     """Whether a parameter named `radius` is that of an agent's body."""
     unprinted: ClassVar[tuple[str, ...]] = ()

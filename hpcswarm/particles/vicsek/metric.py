@@ -3,7 +3,7 @@
 import numpy as np
 
 from hpcswarm.numerics.arrays import Array, Floats, Integers
-from hpcswarm.numerics.compiler import inlined, kernel
+from hpcswarm.numerics.compiler import borrowing, inlined, kernel
 from hpcswarm.numerics.lanes import Lanes, any_lane, fma, loader, minimum, store, where
 from hpcswarm.particles.neighbours import Grid, room_for_runs, runs_near_slots
 from hpcswarm.particles.vicsek.blocks import BLOCK
@@ -15,29 +15,39 @@ _load = loader(_LANES)
 @kernel
 def metric_sums(blocks: Integers, grid: Grid, velocities: Floats, radius: float) -> Floats:
     """The sums for some blocks, over those strictly within the radius."""
-    sums, runs = np.zeros((len(blocks), 4, BLOCK)), room_for_runs()
     # Lanes are stored whole, so a block is put together with room to spare.
-    rows, points, side = np.zeros((4, BLOCK + _LANES)), grid.points, grid.box[0]
+    sums, rows = np.empty((len(blocks), 4, BLOCK)), np.zeros((4, BLOCK + _LANES))
+    runs = room_for_runs()
     for row, block in enumerate(blocks):
-        slot, end = block * BLOCK, min((block + 1) * BLOCK, len(grid.order))
-        while slot < end:
-            taken, found = runs_near_slots(grid, slot, min(_LANES, end - slot), runs)
-            wraps = False
-            for axis in range(len(points) if side else 0):
-                wraps |= any_lane(abs(_load(points[axis], slot) - side / 2) >= side / 2 - radius)
-            # Each case gets a loop of its own from the compiler.
-            given = points, velocities, runs, found, slot, radius * radius
-            if len(points) == 2:
-                added = _sums(given, side, False) if wraps else _sums(given, 0.0, False)
-            else:
-                added = _sums(given, side, True) if wraps else _sums(given, 0.0, True)
-            for column in range(4):
-                store(rows[column], slot - block * BLOCK, added[column])
-            slot += taken
+        _fill(rows, block * BLOCK, grid, velocities, radius, runs)
         for column in range(4):
             for k in range(BLOCK):
                 sums[row, column, k] = rows[column, k]
     return sums
+
+
+@borrowing
+def _fill(
+    rows: Floats, first: int, grid: Grid, velocities: Floats, radius: float, runs: Array
+) -> None:
+    points, side = grid.points, grid.box[0]
+    slot, end = first, min(first + BLOCK, len(grid.order))
+    while slot < end:
+        taken, found = runs_near_slots(grid, slot, min(_LANES, end - slot), runs)
+        wraps = False
+        for axis in range(len(points) if side else 0):
+            wraps |= any_lane(abs(_load(points[axis], slot) - side / 2) >= side / 2 - radius)
+        # Each case gets a loop of its own from the compiler.
+        given = points, velocities, runs, found, slot, radius * radius
+        if len(points) == 2:
+            x, y, z, count = _sums(given, side, False) if wraps else _sums(given, 0.0, False)
+        else:
+            x, y, z, count = _sums(given, side, True) if wraps else _sums(given, 0.0, True)
+        store(rows[0], slot - first, x)
+        store(rows[1], slot - first, y)
+        store(rows[2], slot - first, z)
+        store(rows[3], slot - first, count)
+        slot += taken
 
 
 @inlined

@@ -27,8 +27,8 @@ _RULES: dict[str, Callable[..., Floats]] = {
     "nearest": nearest_sums,
     "voronoi": voronoi_sums,
 }
-# A step of less work, about 0.3 ms, is over before others could be told of it.
-_WORTH_SHARING = 3e5
+# A step of less work, about a millisecond, would gain less from sharing than that costs.
+_WORTH_SHARING = 1e6
 # So many blocks' sums stay in the processor's cache until they are used.
 _BLOCKS_AT_ONCE = 128
 

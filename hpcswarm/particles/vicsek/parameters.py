@@ -24,7 +24,7 @@ class Vicsek(Model):
     name = "vicsek"
     recorded = ("position", "velocity")
     measures = ("order",)
-    has_bodies = False
+    has_bodies, quick_measures = False, True
     start_columns = ("x", "y")
     start_extras = ("heading", "z", "vx", "vy", "vz", "box")
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hpcswarm.numerics.arrays import Floats, Integers
-from hpcswarm.numerics.compiler import inlined, kernel
+from hpcswarm.numerics.compiler import borrowing, inlined, kernel
 from hpcswarm.numerics.keyed import absorb, key
 from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, load, maximum, sqrt, store, where
 from hpcswarm.numerics.transcendental import cos, sin
@@ -36,14 +36,29 @@ def turn(
     stream, draws = absorb(key(noise.seed, noise.purpose), noise.step), np.zeros((2, BLOCK))
     for row, block in enumerate(blocks):
         particles = order[block * BLOCK : (block + 1) * BLOCK]
-        for draw in range(new.shape[1] - 1):
-            for k in range(len(particles)):
-                bits = absorb(stream, 2 * np.int64(particles[k]) + draw)
-                draws[draw, k] = np.int64(bits >> np.uint64(11)) * 2.0**-53
-        for k in range(0, BLOCK, WIDTH):
-            direction = _turned(sums[row], draws, k, noise, speed, new.shape[1] == 3)
-            for axis in range(new.shape[1]):
-                store(new[row, axis], k, direction[axis] * speed)
+        _turn_block(sums[row], particles, stream, draws, noise, speed, new[row])
+
+
+@borrowing
+def _turn_block(
+    sums: Floats,
+    particles: Integers,
+    stream: int,
+    draws: Floats,
+    noise: Noise,
+    speed: float,
+    new: Floats,
+) -> None:
+    for draw in range(len(new) - 1):
+        for k in range(len(particles)):
+            bits = absorb(stream, 2 * np.int64(particles[k]) + draw)
+            draws[draw, k] = np.int64(bits >> np.uint64(11)) * 2.0**-53
+    for k in range(0, BLOCK, WIDTH):
+        x, y, z = _turned(sums, draws, k, noise, speed, len(new) == 3)
+        store(new[0], k, x * speed)
+        store(new[1], k, y * speed)
+        if len(new) == 3:
+            store(new[2], k, z * speed)
 
 
 @inlined

@@ -1,0 +1,116 @@
+"""Time the Vicsek model beside pyvicsek, on ranks and threads, and weigh a million particles."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from timing import HPCSWARM, MPIEXEC, peak_memory
+from vicsek.models.particle import Particle
+from vicsek.models.vicsek import Vicsek as Peer
+
+import hpcswarm
+from hpcswarm.particles.vicsek import Vicsek
+
+NOISE, ROUNDS = 0.5, 5
+
+_ON_RANKS = """
+import sys, time, hpcswarm
+from mpi4py import MPI
+from hpcswarm.particles.vicsek import Vicsek
+rule, (agents, steps, threads) = sys.argv[1], map(int, sys.argv[2:])
+model, times = Vicsek(agents=agents, neighbours=rule, vectorial_noise=0.5), []
+note = lambda *_: times.append(time.perf_counter())
+options = dict(every=10**9, seed=1, threads=threads, comm=MPI.COMM_WORLD, progress=note)
+hpcswarm.run(model, steps=steps + 3, **options)
+if times:
+    print((times[-1] - times[3]) / steps)
+"""
+
+
+def cpu_seconds(action):
+    began = time.process_time()
+    action()
+    return time.process_time() - began
+
+
+def run(model, steps, start=None):
+    return hpcswarm.run(model, steps=steps, every=10**9, seed=1, start=start, threads=1)
+
+
+def rate(model, steps, start):
+    """Million particle-steps per CPU second, through `hpcswarm.run`."""
+    return model.count * steps / cpu_seconds(lambda: run(model, steps, start)) / 1e6
+
+
+def beside_the_peer(agents, settling, dim=2):
+    """Both go on from one state, in turns. Settled particles cluster, and have more neighbours."""
+    model = Vicsek(agents=agents, dim=dim, vectorial_noise=NOISE)
+    start, steps = run(model, settling).state, max(2, 200_000 // agents)
+    pairs = zip(start["position"], start["velocity"], strict=True)
+    particles = [Particle(position, velocity, name="", type="") for position, velocity in pairs]
+    peer = Peer(model.side, particles, 1.0, model.speed, NOISE, seed=1)
+    peer.step()
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        peer.positions, peer.velocities = start["position"], start["velocity"]
+        seconds = cpu_seconds(lambda: [peer.step() for _ in range(steps)])
+        theirs.append(agents * steps / seconds / 1e6)
+        ours.append(rate(model, 15 * steps, start))
+    ours, theirs = np.median(ours), np.median(theirs)
+    print(
+        f"  {dim}D {agents:>7} after {settling:>3} steps: {ours:5.1f} and {theirs:4.2f}, {ours / theirs:4.1f} times"
+    )
+
+
+def step_seconds(rule, agents, steps, ranks, threads):
+    command = [MPIEXEC, "-n", str(ranks), sys.executable, "-c", _ON_RANKS, rule]
+    return float(subprocess.check_output([*command, *map(str, (agents, steps, threads))]))
+
+
+def main(parts):
+    if "peer" in parts:
+        print("Million particle-steps per CPU second, here and in pyvicsek")
+        for case in [
+            (400, 300),
+            (10**4, 0),
+            (10**4, 300),
+            (10**5, 0),
+            (10**5, 300),
+            (10**4, 100, 3),
+        ]:
+            beside_the_peer(*case)
+    if "rules" in parts:
+        print("The same for other cases, from a random start")
+        for agents, steps, options in [
+            (10**6, 20, {}),
+            (10**4, 300, {"boundary": "open"}),
+            (10**4, 50, {"neighbours": "nearest"}),
+            (10**4, 50, {"neighbours": "nearest", "dim": 3}),
+            (10**4, 30, {"neighbours": "voronoi"}),
+        ]:
+            model = Vicsek(agents=agents, vectorial_noise=NOISE, **options)
+            run(model, 1)
+            print(f"  {agents:>7} {options}: {rate(model, steps, None):.1f}")
+    if "memory" in parts:
+        with tempfile.TemporaryDirectory() as folder:
+            flags = ["--agents=1e6", "--steps=20", "--every=10", "--threads=1", "--quiet"]
+            peak = peak_memory([*HPCSWARM, "vicsek", *flags, f"--out={Path(folder, 'a.h5')}"])
+        print(f"A million particles into a file: {peak / 1e6:.0f} MB")
+    if "ranks" in parts:
+        print("Milliseconds a step on one core, and the speed-up on two threads and on two ranks")
+        for rule, work in (("metric", 2e7), ("nearest", 2e6), ("voronoi", 6e5)):
+            for agents in (1000, 10**5):
+                steps = int(work / agents)
+                one, *two = (
+                    step_seconds(rule, agents, steps, *team) for team in ((1, 1), (1, 2), (2, 1))
+                )
+                print(
+                    f"  {rule:<8}{agents:>7}: {1e3 * one:7.3f}, {one / two[0]:.2f}, {one / two[1]:.2f}"
+                )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["peer", "rules", "memory", "ranks"])
