@@ -9,7 +9,7 @@ from hpcswarm.particles.neighbours import Grid, room_for_runs, runs_near_slots
 from hpcswarm.particles.vicsek.blocks import BLOCK
 
 _LANES = 8
-_load = loader(_LANES)
+_load, _ZEROS = loader(_LANES), np.zeros(_LANES)
 
 
 @kernel
@@ -56,7 +56,7 @@ def _sums(
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     points, velocities, runs, found, slot, limit = given
     x, y, z = _load(points[0], slot), _load(points[1], slot), _load(points[-1], slot)
-    sum_x = sum_y = sum_z = count = zero = x - x
+    sum_x = sum_y = sum_z = count = zero = _load(_ZEROS, 0)
     for run in range(found):
         for other in range(np.uint64(runs[run, 0]), np.uint64(runs[run, 1])):
             dx, dy = _offset(x - points[0, other], side), _offset(y - points[1, other], side)
