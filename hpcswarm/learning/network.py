@@ -43,7 +43,7 @@ class Network(NamedTuple):
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read what `save` wrote."""
         try:
-            with np.lib.npyio.NpzFile(Path(path).expanduser()) as arrays:
+            with Path(path).expanduser().open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
                 layers = range(max(1, sum(name.startswith("weights_") for name in arrays)))
                 weights = [arrays[f"weights_{k}"] for k in layers]
                 return cls.of(weights, [arrays[f"biases_{k}"] for k in layers])

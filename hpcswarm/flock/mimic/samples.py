@@ -1,19 +1,87 @@
 """Runs in which every view is labelled with what FSM makes of it (Charlesworth 2019, §4.4)."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from hpcswarm.errors import InputError
 from hpcswarm.flock import flight
 from hpcswarm.flock.decisions import choose_moves
 from hpcswarm.flock.mimic import pilot
+from hpcswarm.flock.mimic.parameters import Gathering
 from hpcswarm.flock.mimic.senses import view_before
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.learning.network import Network
 from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.numerics.keyed import Purpose, uniforms
+from hpcswarm.parallel.team import Comm, Team, team_of
+
+
+class Samples(NamedTuple):
+    """Labelled runs of one flock.
+
+    Attributes:
+        runs: Arrays (steps + 1, agents), or their .npy files, of records with an agent's `view`,
+            and the `scores` and the `move` that FSM gives it there. Row 0 holds only the view
+            before the start.
+    """
+
+    flock: Flock
+    runs: Sequence[Array | Path]
+
+
+def gather(
+    flock: Flock,
+    *,
+    seed: int,
+    network: Network | None = None,
+    comm: Comm = None,
+    threads: int | None = None,
+    **gathering: int,
+) -> Samples:
+    """Fly runs from varied starts and label them. They depend on neither `comm` nor `threads`.
+
+    Args:
+        flock: Its `box` and `spread` are by default those of the thesis's samples.
+        seed: With a run's number, this decides the run.
+        network: One that flies the runs, while FSM only labels. By default that is the flock's own
+            if its `decide` is "network".
+        comm, threads: As in `hpcswarm.run`.
+        **gathering: `runs` and `steps`.
+    """
+    with team_of(comm, threads) as team:
+
+        def plan() -> Samples:
+            size = Gathering(**gathering)
+            team.require_memory(0, per_rank=2 * size.runs * run_bytes(flock, size.steps))
+            found = labelled(flock, range(size.runs), size.steps, seed, network, team)
+            return Samples(flock, list(found))
+
+        return team.lead(plan)
+
+
+def labelled(
+    flock: Flock, numbers: Sequence[int], steps: int, seed: int, network: Network | None, team: Team
+) -> Iterator[Array]:
+    """From within a plan: the runs with these numbers, made a few per thread at a time."""
+    if flock.decide == "network":
+        network = network or pilot.network_of(flock)
+    flock.check()
+    if flock.has_course:
+        raise InputError("a network cannot see a path, a goal or walls: gather without them")
+    size, each = 2 * sum(team.threads), run_bytes(flock, steps)
+    team.require_memory(flock.memory() + 4 * each, rank_0=2 * size * each)
+    for first in range(0, len(numbers), size):
+        block = np.array(numbers[first : first + size])
+        yield from team.map(_label_share, len(block), block, flock, steps, seed, network)
+
+
+def run_bytes(flock: Flock, steps: int) -> int:
+    """The size of one labelled run."""
+    return (steps + 1) * flock.agents * _record(flock).itemsize
 
 
 def alone(work: Callable[..., Array], count: int, /, *arguments: Any) -> Array:
@@ -21,22 +89,17 @@ def alone(work: Callable[..., Array], count: int, /, *arguments: Any) -> Array:
     return work(np.arange(count), *arguments)
 
 
-def record_type(flock: Flock) -> np.dtype[Any]:
-    """One agent at one step: its view, and the scores and the move that FSM gives it there."""
+def _record(flock: Flock) -> np.dtype[Any]:
     scores = ("scores", np.float16, (len(flock.moves),))
     return np.dtype([("view", np.uint8, (flock.sensors,)), scores, ("move", np.int8)])
 
 
-def labelled_runs(
-    places: Integers, runs: Integers, flock: Flock, steps: int, seed: int, network: Network | None
+def _label_share(
+    places: Integers, block: Integers, flock: Flock, steps: int, seed: int, network: Network | None
 ) -> Array:
-    """The runs numbered `runs[places]`, flown by FSM or by a network: (places, steps + 1, agents).
-
-    Row 0 of a run holds only the view before its start.
-    """
-    records = np.zeros((len(places), steps + 1, flock.agents), record_type(flock))
-    for rows, run in zip(records, runs[places].tolist(), strict=True):
-        size, draw = uniforms(seed, int(Purpose.MIMIC), run, 2).tolist()
+    records = np.zeros((len(places), steps + 1, flock.agents), _record(flock))
+    for rows, number in zip(records, block[places].tolist(), strict=True):
+        size, draw = uniforms(seed, int(Purpose.MIMIC), number, 2).tolist()
         _label(rows, _scattered(flock, size), int(draw * 2**53), network)
     return records
 
@@ -44,14 +107,13 @@ def labelled_runs(
 def _scattered(flock: Flock, size: float) -> Flock:
     """Poorer starts than usual, from which the network learns how a flock recovers."""
     box = (80 + 80 * size) * flock.radius * math.sqrt(flock.agents / 50)
-    spread = 2 * flock.turn if flock.spread is None else flock.spread
+    spread = min(2 * flock.turn, 360) if flock.spread is None else flock.spread
     return flock.replace(box=flock.box or box, spread=spread)
 
 
 def _label(rows: Array, flock: Flock, seed: int, network: Network | None) -> None:
-    state = flock.first_state(seed, None)
+    state, views = flock.first_state(seed, None), rows["view"]
     flier = pilot.memory(flock, state, network) if network else None
-    views = rows["view"]
     views[0] = view_before(state, flock)
     for step in range(1, len(rows)):
         views[step] = pilot.look(flock, state, alone)

@@ -29,8 +29,8 @@ def view_before(state: State, rules: Rules) -> Array:
 
 
 def as_inputs(now: Array, before: Array) -> Array:
-    """Two views as the network's inputs: (agents, 2 · sensors), from 0 to 1."""
-    return np.concatenate([now, before], axis=1) / np.float32(FULL)
+    """Two views as the network's inputs: (agents, 2 · sensors), from -0.5 to 0.5."""
+    return np.concatenate([now, before], axis=1, dtype=np.float32) / FULL - 0.5
 
 
 @kernel

@@ -1,0 +1,241 @@
+"""The commands that teach a network to mimic the flock, and fly on it."""
+
+from __future__ import annotations
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hpcswarm.cli import models, options, report
+from hpcswarm.cli.options import flags_of, take
+from hpcswarm.engine.files import output_path, replacing, shown
+from hpcswarm.engine.settings import Schedule
+from hpcswarm.errors import InputError, import_extra
+from hpcswarm.flock import Flock
+from hpcswarm.flock import mimic as library
+from hpcswarm.flock.mimic.parameters import Gathering, Refining, Testing, Training
+
+if TYPE_CHECKING:
+    from hpcswarm.flock.mimic.folders import Label
+    from hpcswarm.flock.mimic.lessons import Trained
+    from hpcswarm.flock.mimic.trials import Round, Trial
+    from hpcswarm.learning import Network
+    from hpcswarm.parallel.team import Team
+
+_SEED = flags_of(Schedule, ["seed"])
+_COMMON = [options.THREADS, options.CONFIG, options.JSON, options.QUIET]
+_SAMPLES = click.Argument(["samples"], nargs=-1, required=True)
+_OUT = click.Option(["--out"], metavar="FILE", default="mimic.npz", help="[default: mimic.npz]")
+
+
+@click.group()
+def mimic() -> None:
+    """Teach a network the flock's moves from views alone, and fly on it."""
+
+
+@mimic.command(
+    params=[
+        *flags_of(Gathering),
+        *_SEED,
+        click.Option(["--out"], metavar="FOLDER", default="samples", help="[default: samples]"),
+        options.OVERWRITE,
+        *flags_of(Flock),
+        *_COMMON,
+    ]
+)
+def gather(out: str, overwrite: bool, as_json: bool, quiet: bool, **given: Any) -> None:
+    """Fly runs and label each view with FSM's move. Run again, it adds the runs that are missing.
+
+    With --decide network, the network flies and FSM only labels.
+    """
+    import numpy as np
+
+    from hpcswarm.engine.journal import claim
+    from hpcswarm.flock.mimic import folders, samples
+
+    flock, size = Flock(**take(given, Flock)), Gathering(**take(given, Gathering))
+    folder = output_path(Path(out, folders.LABEL), True).parent
+    earlier = None
+    if not overwrite and ((folder / folders.LABEL).exists() or folders.run_files(folder)):
+        earlier = folders.Label.read(folder)
+    seed = earlier.seed if earlier and given["seed"] is None else _seed(given)
+    label, team = folders.Label.of(flock, size.steps, seed), _team(given)
+    if earlier:
+        _require_same(earlier, label, folder)
+    missing = [k for k in range(size.runs) if overwrite or not folders.run_file(folder, k).exists()]
+    runs = samples.labelled(flock, missing, size.steps, seed, None, team)
+    with claim(folder / folders.LABEL), report.progress("run", quiet) as progress:
+        for done, rows in enumerate(runs):
+            if not earlier and not done:
+                for old in folders.run_files(folder):
+                    old.unlink()
+                with replacing(folder / folders.LABEL) as draft:
+                    draft.write_text(label.model_dump_json(indent=1))
+            with replacing(folders.run_file(folder, missing[done])) as draft:
+                np.save(draft, rows)
+            if progress:
+                progress(done + 1, len(missing))
+    total = len(folders.run_files(folder))
+    count = total * size.steps * flock.agents
+    text = f"{count:,} samples in {total} runs, seed {seed}\nwrote {shown(folder)}"
+    _print({"runs": total, "samples": count, "seed": seed, "out": shown(folder)}, text, as_json)
+
+
+@mimic.command(
+    params=[
+        _SAMPLES,
+        *flags_of(Training),
+        click.Option(["--start"], metavar="FILE", help="A network to continue from."),
+        *(*_SEED, _OUT, options.OVERWRITE, *_COMMON[1:]),
+    ]
+)
+def train(samples: tuple[str, ...], as_json: bool, quiet: bool, **given: Any) -> None:
+    """Train on folders of SAMPLES, and report the accuracy on every tenth run, held out."""
+    from hpcswarm.learning import Network
+
+    settings, seed = Training(**take(given, Training)), _seed(given)
+    target, sets = output_path(given["out"], given["overwrite"]), map(library.open_samples, samples)
+    start, team = given["start"] and Network.load(given["start"]), _team(given)
+    with report.progress("epoch", quiet) as progress:
+
+        def keep(done: int, network: Network) -> None:
+            _save(network, target, team, seed=seed, epochs_done=done)
+            if progress:
+                progress(done, settings.epochs)
+
+        trained = library.train(
+            *sets, seed=seed, start=start, after_epoch=keep, **settings.model_dump()
+        )
+    fields, text = _of_training(trained)
+    text += f"\nwrote {shown(target)}, seed {seed}"
+    _print(fields | {"seed": seed, "out": shown(target)}, text, as_json)
+
+
+@mimic.command(
+    params=[
+        click.Argument(["network"]),
+        _SAMPLES,
+        *flags_of(Refining, [name for name in Refining.model_fields if name != "hidden"]),
+        *(*_SEED, _OUT, options.OVERWRITE, *_COMMON),
+    ]
+)
+def refine(
+    network: str, samples: tuple[str, ...], as_json: bool, quiet: bool, **given: Any
+) -> None:
+    """Train a NETWORK on its own flights and on SAMPLES, until its flocks fly as FSM's do."""
+    from hpcswarm.learning import Network
+
+    import_extra("sklearn", "training a network")
+    settings, seed, team = Refining(**take(given, Refining)), _seed(given), _team(given)
+    target, sets = output_path(given["out"], given["overwrite"]), map(library.open_samples, samples)
+
+    def keep(done: int, latest: Round) -> None:
+        _save(latest.trained.network, target, team, seed=seed, rounds_done=done)
+        if not quiet:
+            click.echo(f"round {done}: {_verdict(latest.trial)}", err=True)
+
+    rounds = library.refine(
+        Network.load(network), *sets, seed=seed, after_round=keep, comm=team, **dict(settings)
+    )
+    fields, text = _of_training(rounds[-1].trained)
+    more, table = _of_trial(rounds[-1].trial)
+    text += f"\n{table}\nwrote {shown(target)} after round {len(rounds)}, seed {seed}"
+    _print(
+        fields | more | {"rounds": len(rounds), "seed": seed, "out": shown(target)}, text, as_json
+    )
+
+
+@mimic.command(
+    params=[
+        *flags_of(Testing),
+        *_SEED,
+        *flags_of(Flock, [name for name in Flock.model_fields if name != "decide"]),
+        *_COMMON[:-1],
+    ]
+)
+def compare(as_json: bool, **given: Any) -> None:
+    """Fly flocks on a --network, by default the shipped one, beside flocks that fly by FSM."""
+    flock, test = Flock(**take(given, Flock), decide="network"), take(given, Testing)
+    seed = _seed(given)
+    fields, text = _of_trial(library.compare(flock, seed=seed, comm=_team(given), **test))
+    _print(fields | {"seed": seed}, f"{text}\nseeds from {seed} on", as_json)
+
+
+def _fly_command() -> click.Command:
+    command = models.run_command("flock")
+    assert command.callback
+    return click.Command(
+        "fly",
+        params=[flag for flag in command.params if flag.name != "decide"],
+        callback=functools.partial(command.callback, decide="network"),
+        help="Fly a flock on a --network alone: short for `hpcswarm flock --decide network`.",
+    )
+
+
+mimic.add_command(_fly_command())
+
+
+def _seed(given: dict[str, Any]) -> int:
+    return Schedule.of(seed=given["seed"]).completed().seed or 0
+
+
+def _team(given: dict[str, Any]) -> Team:
+    from hpcswarm.parallel.team import team_of
+
+    context = click.get_current_context()
+    return context.with_resource(team_of(context.obj, given.get("threads")))
+
+
+def _require_same(earlier: Label, wanted: Label, folder: Path) -> None:
+    there = earlier.settings()
+    for name, value in wanted.settings().items():
+        if there[name] != value:
+            raise InputError(
+                f"{shown(folder)} has samples with {name} = {there[name]}, not {value}: choose "
+                "another folder, or add --overwrite"
+            )
+
+
+def _save(network: Network, target: Path, team: Team, **numbers: int) -> None:
+    from hpcswarm.engine.provenance import Job
+
+    notes = {name: str(number) for name, number in numbers.items()}
+    with replacing(target) as draft:
+        network.save(draft, job=Job.current(team).model_dump_json(), **notes)
+
+
+def _of_training(trained: Trained) -> tuple[dict[str, Any], str]:
+    from hpcswarm.analysis.averages import as_numbers
+
+    parts = trained.held_out._asdict()
+    held_out = parts.pop("samples")
+    lines = [f"trained on {trained.samples:,} samples; on {held_out:,} that were held out:"]
+    lines += [f"  {name:<14} {report.with_error(*part)}" for name, part in parts.items()]
+    return as_numbers(parts) | {"samples": trained.samples, "held_out": held_out}, "\n".join(lines)
+
+
+def _of_trial(trial: Trial) -> tuple[dict[str, Any], str]:
+    from hpcswarm.analysis.averages import as_numbers
+
+    sides = {"network": trial.network, "fsm": trial.fsm}
+    lines = [f"  {'':<14} {'network':<24} FSM"]
+    for name in trial.network._fields:
+        own, fsm = (report.with_error(*side.means()[name]) for side in sides.values())
+        lines.append(f"  {name:<14} {own:<24} {fsm}")
+    fields = {n: as_numbers(side.means()) | {"whole": side.whole} for n, side in sides.items()}
+    return fields | {"failures": trial.failures}, "\n".join([*lines, _verdict(trial)])
+
+
+def _verdict(trial: Trial) -> str:
+    count = f"{trial.network.whole} of {len(trial.network.kept)} flocks kept 90% of their agents"
+    verdict = f"fails in {', '.join(trial.failures)}" if trial.failures else "passes"
+    return f"{count}, against {trial.fsm.whole} by FSM; the network {verdict}"
+
+
+def _print(fields: dict[str, Any], text: str, as_json: bool) -> None:
+    if as_json:
+        report.print_json(fields)
+    else:
+        click.echo(text)
