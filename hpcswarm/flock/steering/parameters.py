@@ -21,7 +21,11 @@ class Steering(Rules):
     steer: float = Field(
         0, ge=-180, le=180, description="Degrees that the flock turns left in each step."
     )
-    path: str | None = Field(None, description="A table of waypoints x, y for the flock to follow.")
+    path: str | None = Field(
+        None,
+        description="A table of waypoints x, y to follow. With a path, a goal or walls, the "
+        "horizon is 5 by default.",
+    )
     goal: str | None = Field(
         None, description="A pose X,Y,DEGREES that the flock reaches along a Bézier path."
     )
@@ -51,6 +55,13 @@ class Steering(Rules):
         gt=0,
         description="What the route keeps clear of walls; by default 100·R·√(agents/50).",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _look_further_on_a_course(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """At the usual horizon of 4, a flock that turns at its limit may split."""
+        has_course = any(values.get(name) for name in ("path", "goal", "walls"))
+        return {"horizon": 5} | values if has_course else values
 
     @field_validator("path", "walls", mode="before")
     @classmethod
