@@ -8,7 +8,7 @@ from hpcswarm.errors import InputError, Stopped
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from hpcswarm import flock, pso
+    from hpcswarm import flock, pso, threat
     from hpcswarm.analysis.summary import Measurements
     from hpcswarm.analysis.tracks import Tracks
     from hpcswarm.engine.estimates import estimate
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from hpcswarm.engine.sweeps.driver import sweep
     from hpcswarm.engine.sweeps.storage import Sweep
     from hpcswarm.flock import Flock
+    from hpcswarm.particles import chemistry, vicsek
+    from hpcswarm.particles.chemistry import Chemistry
+    from hpcswarm.particles.vicsek import Vicsek
     from hpcswarm.reopen import load, resume
     from hpcswarm.studies.runner import reproduce
     from hpcswarm.swarms import measure, open_tracks
@@ -29,8 +32,13 @@ else:
     __getattr__ = lazy.exports(
         __name__,
         {
-            "flock": "",
-            "pso": "",
+            "flock": "flock",
+            "pso": "pso",
+            "threat": "threat",
+            "chemistry": "particles.chemistry",
+            "vicsek": "particles.vicsek",
+            "Chemistry": "particles.chemistry",
+            "Vicsek": "particles.vicsek",
             "reproduce": "studies.runner",
             "estimate": "engine.estimates",
             "Measurements": "analysis.summary",
@@ -53,6 +61,7 @@ else:
     )
 
 __all__ = [
+    "Chemistry",
     "Flock",
     "InputError",
     "Measurements",
@@ -60,6 +69,8 @@ __all__ = [
     "Stopped",
     "Sweep",
     "Tracks",
+    "Vicsek",
+    "chemistry",
     "estimate",
     "export",
     "flock",
@@ -74,5 +85,7 @@ __all__ = [
     "resume",
     "run",
     "sweep",
+    "threat",
+    "vicsek",
     "write_player",
 ]

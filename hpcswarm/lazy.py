@@ -8,14 +8,13 @@ from typing import Any
 def exports(package: str, homes: dict[str, str]) -> Callable[[str], Any]:
     """A module's `__getattr__`, from the module that defines each name, relative to `package`.
 
-    An empty home stands for a subpackage of that name.
+    A home that ends in the name itself stands for that subpackage.
     """
 
     def load(name: str) -> Any:
         if name not in homes:
             raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        if not (home := homes[name]):
-            return importlib.import_module(f".{name}", package)
-        return getattr(importlib.import_module(f".{home}", package), name)
+        module = importlib.import_module(f".{homes[name]}", package)
+        return module if homes[name].rpartition(".")[2] == name else getattr(module, name)
 
     return load

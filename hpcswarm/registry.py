@@ -5,7 +5,12 @@ import pkgutil
 from hpcswarm.errors import unknown
 from hpcswarm.model import Model
 
-MODELS = {"flock": "hpcswarm.flock.parameters:Flock", "pso": "hpcswarm.pso.model:ParticleSwarm"}
+MODELS = {
+    "flock": "hpcswarm.flock.parameters:Flock",
+    "vicsek": "hpcswarm.particles.vicsek.parameters:Vicsek",
+    "chemistry": "hpcswarm.particles.chemistry.parameters:Chemistry",
+    "pso": "hpcswarm.pso.model:ParticleSwarm",
+}
 
 
 def model_class(name: str) -> type[Model]:

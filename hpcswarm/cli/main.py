@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from hpcswarm import __version__
-from hpcswarm.cli import cluster, files, lyapunov, models, studies, swarms
+from hpcswarm.cli import cluster, files, lyapunov, mimic, models, studies, swarms
 from hpcswarm.errors import STOPPED_STATUS, InputError, Stopped
 from hpcswarm.parallel import launch
 from hpcswarm.registry import MODELS
@@ -31,6 +31,7 @@ def program() -> click.Group:
             *map(models.run_command, MODELS),
             models.sweep_group(),
             lyapunov.lyapunov,
+            mimic.mimic,
             studies.reproduce,
             *(files.resume, files.info, cluster.job, cluster.doctor),
             *(swarms.measure, swarms.plot, swarms.movie, swarms.view, swarms.export),

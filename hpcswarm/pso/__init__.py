@@ -16,8 +16,8 @@ else:
     __getattr__ = lazy.exports(
         __name__,
         {
-            "functions": "",
-            "stability": "",
+            "functions": "functions",
+            "stability": "stability",
             "Trials": "batch",
             "trials": "batch",
             "cec2013": "functions",
