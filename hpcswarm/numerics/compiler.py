@@ -11,7 +11,7 @@ import os
 import pickle
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -89,6 +89,17 @@ def cache_root() -> Path:
     return folder if os.access(folder, os.W_OK) else _node_folder()
 
 
+@contextlib.contextmanager
+def caching_of(function: Callable[..., Any]) -> Iterator[None]:
+    """A cache that numba makes for the function within this block lies in our folder for it."""
+    folder, users_own = _cache_folder(Path(function.__code__.co_filename)), _settings.CACHE_DIR
+    _settings.CACHE_DIR = str(folder)
+    try:
+        yield
+    finally:
+        _settings.CACHE_DIR = users_own
+
+
 @functools.cache
 def _cache_folder(source: Path) -> Path:
     """One folder per CPU and version of a module and of everything of ours that it imports.
@@ -141,12 +152,8 @@ class _KernelCache(caching.FunctionCache):
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.turn = contextlib.ExitStack()
-        folder, users_own = _cache_folder(Path(function.__code__.co_filename)), _settings.CACHE_DIR
-        _settings.CACHE_DIR = str(folder)
-        try:
+        with caching_of(function):
             super().__init__(function)
-        finally:
-            _settings.CACHE_DIR = users_own
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         loaded = self._load_if_whole(sig, target_context)
