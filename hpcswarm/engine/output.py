@@ -133,7 +133,7 @@ class Output:
     def how_to_resume(self, header: Header) -> str:
         """What the user must do to continue the work."""
         if header.needs_script:
-            return "run it again (a script needs resume=True)"
+            return "run it again (a script needs resume=True, a command --resume)"
         name = str(self)
         words = ["hpcswarm", "resume", f"./{name}" if name.startswith("-") else name]
         words += [f"--function={text}" for text in header.functions]

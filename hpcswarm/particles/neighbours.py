@@ -135,15 +135,28 @@ def runs_near_slots(grid: Grid, slot: int, most: int, runs: Array) -> tuple[int,
 
     Returns the number of particles, from 1 to `most`, and that of the runs.
     """
-    points, box, cells = grid.points, grid.box, grid.cells
-    z = points[2, slot] if len(points) == 3 else 0.0
-    column, row, layer = cell = _cell(points[0, slot], points[1, slot], z, box, grid.scale, cells)
-    bucket = _bucket(column, row, layer, box, cells)
-    room = min(_LONGEST_SPAN, cells[0] - (column if box[0] > 0 else bucket))
+    cell, bucket, room = _place(grid, slot)
     end, span = min(slot + most, grid.starts[bucket + room]), 1
     for later in range(1, room):
         span += grid.starts[np.uint64(bucket + later)] < end
     return end - slot, _runs_round(grid, cell, span + 2, runs)
+
+
+@inlined
+def end_of_cells(grid: Grid, slot: int, span: int) -> int:
+    """The end of the slots in up to `span` cells from this slot's on, for `runs_near_slots`."""
+    _, bucket, room = _place(grid, slot)
+    return int(grid.starts[bucket + min(span, room)])
+
+
+@inlined
+def _place(grid: Grid, slot: int) -> tuple[tuple[int, int, int], int, int]:
+    """A slot's cell and bucket, and how many cells from there on may share their runs."""
+    points, box, cells = grid.points, grid.box, grid.cells
+    z = points[2, slot] if len(points) == 3 else 0.0
+    column, row, layer = cell = _cell(points[0, slot], points[1, slot], z, box, grid.scale, cells)
+    bucket = _bucket(column, row, layer, box, cells)
+    return cell, bucket, min(_LONGEST_SPAN, cells[0] - (column if box[0] > 0 else bucket))
 
 
 @inlined

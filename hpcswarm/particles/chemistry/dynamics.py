@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,9 +15,10 @@ from hpcswarm.model import Spread, State
 from hpcswarm.numerics.arrays import Array, Flags, Floats, Integers
 from hpcswarm.numerics.keyed import Purpose, uniforms
 from hpcswarm.particles.chemistry import division, steering
+from hpcswarm.particles.chemistry.layout import Layout, arranged
 from hpcswarm.particles.chemistry.reader import LARGEST
 from hpcswarm.particles.chemistry.recipes import Species
-from hpcswarm.particles.neighbours import Grid
+from hpcswarm.particles.neighbours import LANES
 
 if TYPE_CHECKING:
     from hpcswarm.particles.chemistry.parameters import Chemistry
@@ -23,8 +26,11 @@ if TYPE_CHECKING:
 START_SPEED, BIRTH_OFFSET = 5.0, 5.0
 """The largest component of a first velocity, and of a child's offset from its parent."""
 
+SMALL = 1200
+"""A step of so few particles is over before it could be shared out. Results depend on this."""
+
 # Species share a grid if their radii are within this factor.
-_ALIKE = 1.7
+_ALIKE, _FINEST = 1.7, 1e-3
 
 
 def first_state(model: Chemistry, seed: int, start: State | None) -> State:
@@ -74,12 +80,19 @@ def implied_by(model: Chemistry, start: State) -> dict[str, int]:
 def step(model: Chemistry, state: State, step: int, seed: int, spread: Spread) -> State:
     """Everybody steers and moves. Then some switch species, and some are born."""
     rules, scales = _tables(model.species)
-    position, velocity, species = state["position"], state["velocity"], state["species"]
-    count = int(np.count_nonzero(state["present"]))
-    x, v = position[:count], velocity[:count]
-    grids = [(served, *steering.sorted_swarm(x, v, radius)) for radius, served in scales]
-    steered = spread(_steer_share, count, x, v, species, rules, grids, seed, step)
-    position, velocity = steering.moved(position, grids[0][1].order, steered)
+    count, species = int(np.count_nonzero(state["present"])), state["species"]
+    x, v = state["position"][:count], state["velocity"][:count]
+    position, velocity = state["position"].copy(), state["velocity"].copy()
+    if count <= SMALL:
+        radius, _, wide = scales[0]
+        steering.step_in_one_call(x, v, species, rules, radius, wide, seed, step, position, velocity)
+    else:
+        layouts = list(_layouts(x, v, species, scales))
+        ends = list(itertools.accumulate(len(layout.squads) for layout in layouts))
+        steered = spread(_steer_share, ends[-1], layouts, rules, seed, step)
+        for layout, end in zip(layouts, ends, strict=True):
+            rows = steered[end - len(layout.squads) : end]
+            steering.move(layout, rows, x, position, velocity)
     state = state | {"position": position, "velocity": velocity}
     if model.switching:
         state["species"] = _switched(model, species, count, step, seed)
@@ -90,34 +103,55 @@ def step(model: Chemistry, state: State, step: int, seed: int, spread: Spread) -
     return division.watched(state, step, count, model.link_distance())
 
 
+class _Scale(NamedTuple):
+    """A grid's radius, and for each species whether the grid is its own, or is too fine for it."""
+
+    radius: float
+    served: Flags
+    wide: Flags
+
+
 @functools.lru_cache(64)
-def _tables(species: tuple[Species, ...]) -> tuple[Floats, list[tuple[float, Flags]]]:
-    """The species' parameters, and each grid's radius and the species it serves, finest first."""
+def _tables(species: tuple[Species, ...]) -> tuple[Floats, list[_Scale]]:
+    """The species' parameters, and their grids from the finest on."""
     rules = np.array([kind[1:] for kind in species], np.float64)
-    # Below a unit, finer cells would save nothing at these speeds.
-    radii, scales = np.maximum(rules[:, 0], 1.0), []
+    radii, scales = np.maximum(rules[:, 0], _FINEST), []
     waiting = np.ones(len(species), np.bool_)
     while waiting.any():
         served = waiting & (radii <= _ALIKE * radii[waiting].min())
-        scales.append((float(radii[served].max()), served))
-        waiting &= ~served
+        waiting = waiting & ~served
+        scales.append(_Scale(float(radii[served].max()), served, waiting))
     return rules, scales
 
 
+def _layouts(
+    x: Floats, v: Floats, species: Array, scales: list[_Scale]
+) -> Iterator[Layout]:
+    """Each grid's layout.
+
+    Coarser grids start from the order of the finest, which keeps their blocks and squads compact.
+    """
+    finest = None
+    for radius, served, wide in scales:
+        layout = arranged(x, v, species, radius, served, wide)
+        order = layout.grid.order
+        if finest is not None:
+            order = finest.take(order)
+        elif len(scales) > 1:
+            finest = order
+            x, v, species = (array.take(order, axis=0) for array in (x, v, species))
+        yield layout._replace(grid=layout.grid._replace(order=order))
+
+
 def _steer_share(
-    slots: Integers,
-    position: Floats,
-    velocity: Floats,
-    species: Array,
-    rules: Floats,
-    grids: list[tuple[Flags, Grid, Floats]],
-    seed: int,
-    step: int,
+    indices: Integers, layouts: list[Layout], rules: Floats, seed: int, step: int
 ) -> Floats:
-    """Indices are slots of the finest grid, so that consecutive ones share their neighbours."""
-    chosen, result = grids[0][1].order.take(slots), np.empty((len(slots), position.shape[1]))
-    for grid in grids:
-        steering.steer(chosen, position, velocity, species, rules, *grid, seed, step, result)
+    """Indices run over the squads of one layout after another."""
+    result, first = np.empty((len(indices), LANES, len(layouts[0].velocities))), 0
+    for layout in layouts:
+        own = np.flatnonzero((first <= indices) & (indices < first + len(layout.squads)))
+        result[own] = steering.steer(indices[own] - first, layout, rules, seed, step)
+        first += len(layout.squads)
     return result
 
 

@@ -4,140 +4,139 @@ import math
 
 import numpy as np
 
-from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.numerics.arrays import Array, Flags, Floats, Integers
 from hpcswarm.numerics.compiler import inlined, kernel
 from hpcswarm.numerics.keyed import Purpose, absorb, key
-from hpcswarm.numerics.lanes import fma, maximum, where
-from hpcswarm.particles.neighbours import (
-    LANES,
-    OPEN_SPACE,
-    Grid,
-    in_slots,
-    load,
-    look,
-    room_for_runs,
-    runs_near,
-    sort_into_cells,
-    total,
-    zeros,
+from hpcswarm.numerics.lanes import Lanes, gather, maximum, store, where
+from hpcswarm.particles.chemistry.forces import Sums, column, room_for_lists, sums_over
+from hpcswarm.particles.chemistry.layout import (
+    IS_WIDE,
+    SIZE,
+    SPECIES,
+    Layout,
+    arranged,
 )
+from hpcswarm.particles.neighbours import LANES, load, room_for_runs, runs_near_slots, zeros
 
-WHIM, WANDERING = 5.0, 0.5
+WHIM_KICK, LONE_KICK = 5.0, 0.5
 """The largest component of a whim's kick, and of the kick of a particle that sees nobody."""
 
+_RADIUS, _SPEED, _TOP_SPEED, _COHESION, _ALIGNMENT, _SEPARATION, _WHIM, _PACE = range(8)
 _STRAY = int(Purpose.STRAY)
-# A coincident neighbour has no offset, so any finite weight gives it no force.
-_LEAST_SQUARE = 1e-300
 
 
 @kernel
-def sorted_swarm(position: Floats, velocity: Floats, radius: float) -> tuple[Grid, Floats]:
-    """A grid, and the velocities in its slots."""
-    grid = sort_into_cells(position, radius, OPEN_SPACE)
-    return grid, in_slots(velocity, grid.order)
+def steer(chosen: Integers, layout: Layout, rules: Floats, seed: int, step: int) -> Floats:
+    """The next velocities of some squads, of shape (chosen, `LANES`, axes).
+
+    Args:
+        rules: Each species' eight parameters.
+    """
+    solid, stream = len(layout.velocities) == 3, absorb(key(seed, _STRAY), step)
+    result = np.zeros((len(chosen), LANES, len(layout.velocities)))
+    runs = room_for_runs()
+    lists, wanted = room_for_lists(layout, runs), np.empty((4, LANES))
+    for row in range(len(chosen)):
+        squad, members = layout.squads[chosen[row]], layout.members[chosen[row]]
+        rule = rules[squad[SPECIES]]
+        if solid:
+            _accelerate(layout, squad, members, rule, runs, lists, wanted, True)
+        else:
+            _accelerate(layout, squad, members, rule, runs, lists, wanted, False)
+        for k in range(squad[SIZE]):
+            vx, vy, vz = column(wanted, k, solid)
+            draw, is_alone = 4 * np.int64(layout.grid.order[members[k]]), wanted[3, k] < 1
+            if is_alone or _fraction(stream, draw) < rule[_WHIM]:
+                kick = LONE_KICK if is_alone else WHIM_KICK
+                vx += kick * (2 * _fraction(stream, draw + 1) - 1)
+                vy += kick * (2 * _fraction(stream, draw + 2) - 1)
+                vz += kick * (2 * _fraction(stream, draw + 3) - 1) if solid else 0.0
+            scale = _pacing(math.sqrt(vx * vx + vy * vy + vz * vz), rule)
+            result[row, k, 0], result[row, k, 1] = vx * scale, vy * scale
+            if solid:
+                result[row, k, 2] = vz * scale
+    return result
 
 
 @kernel
-def steer(
-    chosen: Integers,
+def move(
+    layout: Layout, steered: Floats, before: Floats, after: Floats, velocity: Floats
+) -> None:
+    """Write the positions `after` and the velocities of all squads' members."""
+    for squad in range(len(steered)):
+        for k in range(layout.squads[squad, SIZE]):
+            index = layout.grid.order[layout.members[squad, k]]
+            for axis in range(before.shape[1]):
+                velocity[index, axis] = steered[squad, k, axis]
+                after[index, axis] = before[index, axis] + steered[squad, k, axis]
+
+
+@kernel
+def step_in_one_call(
     position: Floats,
     velocity: Floats,
     species: Array,
     rules: Floats,
-    served: Array,
-    grid: Grid,
-    velocities: Floats,
+    radius: float,
+    wide: Flags,
     seed: int,
     step: int,
-    result: Floats,
+    after: Floats,
+    new_velocity: Floats,
 ) -> None:
-    """Write the next velocity of each chosen particle whose species this grid serves.
-
-    Args:
-        rules: Each species' eight parameters.
-        served: A flag for each species.
-        grid, velocities: From `sorted_swarm`.
-        result: A row for each chosen particle.
-    """
-    runs, stream = room_for_runs(), absorb(key(seed, _STRAY), step)
-    solid = position.shape[1] == 3
-    for row in range(len(chosen)):
-        index = np.uint64(chosen[row])
-        kind = np.uint64(species[index])
-        if not served[kind]:
-            continue
-        rule, x, v = rules[kind], position[index], velocity[index]
-        if solid:
-            seen, ax, ay, az = _pull(grid, velocities, runs, rule, x, v, True)
-        else:
-            seen, ax, ay, az = _pull(grid, velocities, runs, rule, x, v, False)
-        draw = 4 * np.int64(index)
-        if not seen or _fraction(stream, draw) < rule[6]:
-            kick = WHIM if seen else WANDERING
-            ax += kick * (2 * _fraction(stream, draw + 1) - 1)
-            ay += kick * (2 * _fraction(stream, draw + 2) - 1)
-            az += kick * (2 * _fraction(stream, draw + 3) - 1)
-        vx, vy, vz = v[0] + ax, v[1] + ay, v[2] + az if solid else 0.0
-        length = math.sqrt(vx * vx + vy * vy + vz * vz)
-        capped = min(length, rule[2])
-        paced = max(min(capped + rule[7] * (rule[1] - capped), rule[2]), -rule[2])
-        scale = paced / length if capped > 0 else 0.0
-        result[row, 0], result[row, 1] = vx * scale, vy * scale
-        if solid:
-            result[row, 2] = vz * scale
+    """Arrange, steer and move on one grid. Separate calls would cost a small swarm a third more."""
+    layout = arranged(position, velocity, species, radius, np.ones(len(wide), np.bool_), wide)
+    steered = steer(np.arange(len(layout.squads)), layout, rules, seed, step)
+    move(layout, steered, position, after, new_velocity)
 
 
-@kernel
-def moved(position: Floats, order: Array, steered: Floats) -> tuple[Floats, Floats]:
-    """The next positions and velocities, from the velocities of the particles in `order`."""
-    velocity = np.empty_like(position)
-    velocity[len(order) :] = math.nan
-    for row in range(len(order)):
-        for axis in range(position.shape[1]):
-            velocity[order[row], axis] = steered[row, axis]
-    later = np.empty_like(position)
-    after, before, change = later.reshape(-1), position.reshape(-1), velocity.reshape(-1)
-    for k in range(len(after)):
-        after[k] = before[k] + change[k]
-    return later, velocity
+@inlined
+def _accelerate(
+    layout: Layout,
+    squad: Array,
+    members: Array,
+    rule: Floats,
+    runs: Array,
+    lists: Array,
+    wanted: Floats,
+    solid: bool,
+) -> None:
+    """Write rows of v + a along each axis, and a fourth of the numbers of neighbours."""
+    grid, slots, count = layout.grid, load(members, 0), 1
+    if squad[IS_WIDE]:
+        runs[0, 0], runs[0, 1] = 0, len(grid.order)
+    else:
+        first = np.int64(members[0])
+        count = runs_near_slots(grid, first, np.int64(members[LANES - 1]) - first + 1, runs)[1]
+    z = gather(grid.points[2], slots) if solid else zeros()
+    at = gather(grid.points[0], slots), gather(grid.points[1], slots), z
+    sums = sums_over(layout, runs, count, at, rule[_RADIUS] * rule[_RADIUS], lists, solid)
+    store(wanted, 3, sums.seen - 1.0)
+    store(wanted, 0, _along(0, sums, gather(layout.velocities[0], slots), rule))
+    store(wanted, 1, _along(1, sums, gather(layout.velocities[1], slots), rule))
+    if solid:
+        store(wanted, 2, _along(2, sums, gather(layout.velocities[2], slots), rule))
+
+
+@inlined
+def _along(axis: int, sums: Sums, own: Lanes, rule: Floats) -> Lanes:
+    share = 1.0 / maximum(sums.seen - 1.0, 1.0)
+    cohesion = sums.offsets[axis] * share * rule[_COHESION]
+    alignment = ((sums.velocities[axis] - own) * share - own) * rule[_ALIGNMENT]
+    separation = sums.repulsions[axis] * rule[_SEPARATION]
+    return where(sums.seen > 1.0, own + (cohesion + alignment - separation), own)
+
+
+@inlined
+def _pacing(length: float, rule: Floats) -> float:
+    """The factor that caps a velocity, draws it to the preferred speed, and caps it again."""
+    top = rule[_TOP_SPEED]
+    capped = min(length, top)
+    paced = max(min(capped + rule[_PACE] * (rule[_SPEED] - capped), top), -top)
+    return paced / length if capped > 0 else 0.0
 
 
 @inlined
 def _fraction(stream: int, draw: int) -> float:
     """`keyed.uniform`, without deriving the step's stream again."""
     return float(np.int64(absorb(stream, draw) >> np.uint64(11))) * 2.0**-53
-
-
-@inlined
-def _pull(
-    grid: Grid, velocities: Floats, runs: Array, rule: Floats, own: Floats, v: Floats, solid: bool
-) -> tuple[bool, float, float, float]:
-    """Whether a particle has neighbours, and the acceleration that they give it."""
-    x, y, z, reach = own[0], own[1], own[2] if solid else 0.0, rule[0] * rule[0]
-    count = to_x = to_y = to_z = with_x = with_y = with_z = off_x = off_y = off_z = zeros()
-    for run in range(runs_near(grid, x, y, z, runs)):
-        end = runs[run, 1]
-        for first in range(runs[run, 0], end, LANES):
-            near, dx, dy, dz, squared = look(grid, first, end - first, x, y, z, reach, solid, False)
-            one = where(near, zeros() + 1.0, 0.0)
-            weight = one / maximum(squared, _LEAST_SQUARE)
-            count = count + one
-            to_x, off_x = fma(one, dx, to_x), fma(weight, dx, off_x)
-            to_y, off_y = fma(one, dy, to_y), fma(weight, dy, off_y)
-            with_x = fma(one, load(velocities[0], first), with_x)
-            with_y = fma(one, load(velocities[1], first), with_y)
-            if solid:
-                to_z, off_z = fma(one, dz, to_z), fma(weight, dz, off_z)
-                with_z = fma(one, load(velocities[2], first), with_z)
-    # The particle has counted itself.
-    others = total(count) - 1
-    if others < 1:
-        return False, 0.0, 0.0, 0.0
-    cohesion, alignment, separation = rule[3] / others, rule[4] / others, rule[5]
-    own_share = alignment + rule[4]
-    ax = total(to_x * cohesion + with_x * alignment - off_x * separation) - own_share * v[0]
-    ay = total(to_y * cohesion + with_y * alignment - off_y * separation) - own_share * v[1]
-    if not solid:
-        return True, ax, ay, 0.0
-    az = total(to_z * cohesion + with_z * alignment - off_z * separation) - own_share * v[2]
-    return True, ax, ay, az

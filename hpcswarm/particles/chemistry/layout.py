@@ -1,0 +1,101 @@
+"""A swarm arranged for steering: particles that steer together, and blocks that are seen whole."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from hpcswarm.numerics.arrays import Array, Flags, Floats
+from hpcswarm.numerics.compiler import compiled, kernel
+from hpcswarm.particles.neighbours import (
+    LANES,
+    OPEN_SPACE,
+    Grid,
+    end_of_cells,
+    in_slots,
+    sort_into_cells,
+)
+
+BLOCK = 8
+LOWEST, HIGHEST, POSITIONS, VELOCITIES = range(4)
+"""What is known of a block: its bounding box, and two sums."""
+SPECIES, SIZE, IS_WIDE = range(3)
+"""What is known of a squad. A wide one looks at all cells."""
+
+_WIDEST_SQUAD = 4
+
+
+class Layout(NamedTuple):
+    """A swarm in the slots of a grid.
+
+    Attributes:
+        velocities: As `in_slots` gives them.
+        blocks: Shape (4, axes, blocks), for each `BLOCK` consecutive slots.
+        members: The slots of each squad: up to `LANES` particles of one species, close together.
+            A squad that is short repeats its last.
+        squads: Shape (squads, 3).
+    """
+
+    grid: Grid
+    velocities: Floats
+    blocks: Floats
+    members: Array
+    squads: Array
+
+
+@kernel
+def arranged(
+    position: Floats, velocity: Floats, species: Array, radius: float, served: Flags, wide: Flags
+) -> Layout:
+    """Sort a swarm, and form the squads of some species.
+
+    Args:
+        radius: The grid's.
+        served, wide: For each species, whether it is to steer, and whether it must look at all
+            cells because it sees beyond `radius`.
+    """
+    grid = sort_into_cells(position, radius, OPEN_SPACE)
+    velocities = in_slots(velocity, grid.order)
+    members, squads = _squads(grid, species, served, wide)
+    return Layout(grid, velocities, _blocks(grid, velocities), members, squads)
+
+
+@compiled
+def _blocks(grid: Grid, velocities: Floats) -> Floats:
+    count = len(grid.order) // BLOCK
+    blocks = np.zeros((4, len(velocities), count + LANES))
+    for axis in range(len(velocities)):
+        for block in range(count):
+            lowest, highest, positions, speeds = math.inf, -math.inf, 0.0, 0.0
+            for k in range(BLOCK):
+                slot = np.uint64(block * BLOCK + k)
+                x = grid.points[axis, slot]
+                lowest, highest = min(lowest, x), max(highest, x)
+                positions, speeds = positions + x, speeds + velocities[axis, slot]
+            blocks[LOWEST, axis, block], blocks[HIGHEST, axis, block] = lowest, highest
+            blocks[POSITIONS, axis, block], blocks[VELOCITIES, axis, block] = positions, speeds
+    return blocks
+
+
+@compiled
+def _squads(grid: Grid, species: Array, served: Flags, wide: Flags) -> tuple[Array, Array]:
+    count = len(grid.order)
+    members, squads = np.empty((count, LANES), np.uint32), np.empty((count, 3), np.int32)
+    # Each species has one squad that is open, until it is full or the slots have passed its cells.
+    newest, closing = np.zeros(len(served), np.uint32), np.zeros(len(served), np.int64)
+    formed = 0
+    for slot in range(count):
+        kind = np.uint64(species[grid.order[slot]])
+        if not served[kind]:
+            continue
+        if slot >= closing[kind]:
+            newest[kind], formed = formed, formed + 1
+            closing[kind] = count if wide[kind] else end_of_cells(grid, slot, _WIDEST_SQUAD)
+            squad = squads[newest[kind]]
+            squad[SPECIES], squad[SIZE], squad[IS_WIDE] = kind, 0, wide[kind]
+        size = squads[newest[kind], SIZE]
+        for member in range(LANES):
+            members[newest[kind], np.uint64(max(member, size))] = slot
+        squads[newest[kind], SIZE] = size + 1
+        closing[kind] *= size + 1 < LANES
+    return members[:formed], squads[:formed]
