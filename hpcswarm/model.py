@@ -119,6 +119,10 @@ class Model(Parameters, abc.ABC):
         """The side along each axis, or None in open space."""
         return None
 
+    def telling_step(self, state: State) -> int | None:
+        """The step that a picture of the run is to show, given the last state, if not the last."""
+        return None
+
     def scenery(self, state: State) -> Sequence[Line]:
         """What figures, movies and the player draw behind the agents, given the last state."""
         return ()

@@ -9,7 +9,7 @@ from hpcswarm.numerics.arrays import Flags, Floats, Integers
 # How much of the way to its goal the camera goes in one frame.
 _EASE = 0.1
 # A group is worth a look if it has this part of the main swarm's size, within so many of its radii.
-_LEAST_SIZE, _FARTHEST = 0.15, 12
+_LEAST_SIZE, _FARTHEST, _FARTHEST_WITHOUT_MAJORITY = 0.15, 12, 40
 _WIDER_FOR_SCENERY = 2.5
 
 
@@ -17,10 +17,12 @@ def in_view(positions: Floats, labels: Integers, link: float) -> Flags:
     """The main swarm and the large groups near it, such as the other half of a dividing cell."""
     sizes = np.bincount(labels)
     distances = np.linalg.norm(positions - positions[labels == 0].mean(axis=0), axis=1)
-    is_near = np.bincount(labels, distances) <= sizes * _FARTHEST * max(
+    radii = _FARTHEST if 2 * sizes[0] > len(labels) else _FARTHEST_WITHOUT_MAJORITY
+    is_near = np.bincount(labels, distances) / sizes <= radii * max(
         distances[labels == 0].max(), link
     )
-    return np.asarray(is_near & (sizes >= _LEAST_SIZE * sizes[0]))[labels]  # type: ignore[no-any-return]
+    is_shown: Flags = is_near & (sizes >= _LEAST_SIZE * sizes[0])
+    return is_shown[labels]
 
 
 class Camera:

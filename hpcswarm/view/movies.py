@@ -86,7 +86,7 @@ def _render(
         # Of equally strong colours the first stays, so the nearest agents go first.
         order = np.argsort(paths[:, 0] @ np.cross(_OBLIQUE[1], _OBLIQUE[0]))
         paths, colours = paths[order], colours[order]
-    radius = max(body_radius(tracks) * scale, least_radius(len(paths)) * side / 1.6, 0.5)
+    radius = max(body_radius(tracks) * scale, least_radius(len(paths), tracks) * side / 1.6, 0.5)
     paths = on_screen(paths)
     _paint(pixels, paths, colours, max(radius / 4, 0.5), 0.35)
     _paint(pixels, np.repeat(paths[:, :1], 2, axis=1), colours, radius, 1.0)

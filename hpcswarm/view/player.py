@@ -109,7 +109,7 @@ def _gather(
         "unit": tracks.unit,
         "dimensions": tracks.dimensions,
         "radius": body_radius(tracks),
-        "least": least_radius(crowd),
+        "least": least_radius(crowd, tracks),
         "trail": trail_length(tracks) if crowd <= CROWD else 0,
         "box": tracks.box,
         "scenery": scenery,

@@ -79,6 +79,8 @@ def _plot_swarm(
 ) -> Figure:
     tracks = open_tracks(swarm)
     times, series = time_series(swarm, show)
+    if frame is None and isinstance(swarm, Run) and (step := swarm.model.telling_step(swarm.state)):
+        frame = int(tracks.numbers[min(tracks.numbers.searchsorted(step), len(tracks) - 1)])
     figure = blank_figure(10, max(4.8, 0.8 * len(series)))
     grid = figure.add_gridspec(len(series), 2)
     projection = "3d" if tracks.dimensions == 3 else None
@@ -93,6 +95,8 @@ def _plot_swarm(
                 swarm.summary[name].mean,
             )
             axes.plot(span, [mean, mean], color=ORANGE, linestyle="--")
+        if frame is not None:
+            axes.axvline(tracks.numbers[tracks.index_of(frame)], color=GREY, linewidth=0.8)
         axes.tick_params(labelbottom=row == len(series) - 1)
     axes.set_xlabel(tracks.unit)
     figure.align_ylabels()

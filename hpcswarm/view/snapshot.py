@@ -1,5 +1,6 @@
 """One frame of a swarm, with trails."""
 
+import functools
 import math
 from typing import Any
 
@@ -32,9 +33,9 @@ def body_radius(tracks: Tracks) -> float:
     return tracks.radius or tracks.link / 25
 
 
-def least_radius(agents: int) -> float:
+def least_radius(agents: int, tracks: Tracks) -> float:
     """The part of a picture's width that a dot's radius needs to be seen. A crowd's are finer."""
-    return min(1 / 300, 0.25 / math.sqrt(max(agents, 1)))
+    return min(1 / 300 if tracks.radius else 1 / 200, 0.25 / math.sqrt(max(agents, 1)))
 
 
 def trails(frames: list[Frame], longest: float, box: Box = None) -> Floats:
@@ -92,7 +93,7 @@ def draw_snapshot(
         paths -= now.positions[labels == 0].mean(axis=0)
     colours = np.array(palette_for(tracks, colour))[colour_indices(now, colour, tracks)]
     if paths.shape[1] > 1:
-        lines = LineCollection if is_flat else Line3DCollection
+        lines = LineCollection if is_flat else functools.partial(Line3DCollection, axlim_clip=True)
         panel.add_collection(lines(list(paths), colors=colours, alpha=0.3, linewidths=0.7))
 
     if tracks.box:
@@ -124,12 +125,13 @@ def _route(tracks: Tracks, last: int) -> Floats:
 def _draw_agents(
     panel: Any, positions: Floats, colours: Array, tracks: Tracks, low: Floats, high: Floats
 ) -> None:
-    least, width = least_radius(len(positions)), (high - low).max()
+    least, width = least_radius(len(positions), tracks), (high - low).max()
     style: dict[str, Any] = {"linewidths": 0, "color": colours, "rasterized": len(colours) > CROWD}
     if tracks.dimensions == 3:
-        panel.scatter(*positions.T, s=(850 * least) ** 2, axlim_clip=True, **style)
+        panel.scatter(*positions.T, s=(700 * least) ** 2, axlim_clip=True, **style)
         limits = (low + high)[:, None] / 2 + np.array([-1, 1]) * width / 2
         panel.set(xlim=limits[0], ylim=limits[1], zlim=limits[2], zlabel="z", box_aspect=(1, 1, 1))
+        panel.locator_params(nbins=5)
         return
     # Bodies are to scale, unless they would be too small to see.
     size = 2 * max(body_radius(tracks), least * width)
