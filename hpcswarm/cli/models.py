@@ -86,7 +86,7 @@ def _flags(model: type[Model], default_out: str) -> list[click.Parameter]:
 
 
 def _run(kind: type[Model], picture: str | None, as_json: bool, quiet: bool, **given: Any) -> int:
-    model, arguments = kind(**take(given, kind)), _arguments(given, kind.name)
+    model, arguments = kind(**take(given, kind)), library_arguments(given, kind.name)
     target = report.check_picture(picture, arguments)
     if given["dry_run"]:
         return _dry_run(model, None, arguments, as_json)
@@ -99,7 +99,7 @@ def _sweep(
     kind: type[Model], vary: tuple[str, ...], as_json: bool, quiet: bool, **given: Any
 ) -> int:
     fixed, axes = take(given, kind), parse_axes(vary)
-    model, arguments = first_point(kind, fixed, axes), _arguments(given, "sweep")
+    model, arguments = first_point(kind, fixed, axes), library_arguments(given, "sweep")
     arguments["zipped"] = parse_zipped(given["zipped"])
     if given["dry_run"]:
         return _dry_run(model, axes, arguments, as_json)
@@ -126,7 +126,7 @@ def first_point(kind: type[Model], fixed: dict[str, Any], axes: dict[str, str]) 
     return kind(**fixed | firsts)
 
 
-def _arguments(given: dict[str, Any], stem: str) -> dict[str, Any]:
+def library_arguments(given: dict[str, Any], stem: str) -> dict[str, Any]:
     """The options as the library's arguments."""
     from hpcswarm.engine.output import free_name
 

@@ -135,21 +135,28 @@ class _Recorder:
         self._state: State = {}
         self._frames: list[State] = []
         self._unmeasured: list[State] = []
+        self._quick: list[tuple[float, ...]] = []
         self._measured: list[Floats] = []
         self.steps = self.size = 0
 
     def add(self, step: int, state: State) -> None:
         # An array that a model hands on unchanged, such as a network's weights, is held once.
-        new = [array for name, array in state.items() if array is not self._state.get(name)]
+        size, before = 1, self._state
+        for name, array in state.items():
+            if array is not before.get(name):
+                size += array.nbytes + 200
         self._last, self._state = step, state
         self.steps += 1
         self.size += 8 * len(self._model.measures)
-        size = sum(array.nbytes + 200 for array in new) + 1
         if self._recorded and step % self._every == 0:
             self._frames.append(state)
             self.size += size
-        self._unmeasured.append(state)
-        if len(self._unmeasured) >= min(_BATCH_STATES, _BATCH_BYTES / size):
+        if self._model.quick_measures:
+            self._quick.append(self._model.measure(state))
+        else:
+            self._unmeasured.append(state)
+        waiting = len(self._unmeasured)
+        if waiting + len(self._quick) >= _BATCH_STATES or waiting * size >= _BATCH_BYTES:
             self._measure()
 
     def cut(self) -> Segment:
@@ -165,21 +172,20 @@ class _Recorder:
         return segment
 
     def _measure(self) -> None:
+        if self._quick:
+            self._measured.append(np.array(self._quick, np.float64))
+            self._quick = []
         if self._unmeasured:
-            batch = self._unmeasured
-            same = {n: a for n, a in self._state.items() if all(s[n] is a for s in batch)}
-            rest = self._stacked(batch, self._state.keys() - same.keys())
-            rows = self._team.map(_measure_share, len(batch), self._model, same, rest)
-            self._measured.append(rows)
+            states = self._unmeasured
+            self._measured.append(self._team.map(_measure_share, len(states), self._model, states))
             self._unmeasured = []
 
     def _stacked(self, states: list[State], names: Iterable[str]) -> dict[str, Array]:
-        # The extra state gives the shape and type when the list is empty.
-        return {name: np.array([s[name] for s in (*states, self._state)])[:-1] for name in names}
+        if len(states) <= 1:
+            # A state may be too large to copy. Any one gives the shape and type of none.
+            return {n: (states or [self._state])[0][n][None][: len(states)] for n in names}
+        return {name: np.array([state[name] for state in states]) for name in names}
 
 
-def _measure_share(
-    indices: Integers, model: Model, same: State, stacks: dict[str, Array]
-) -> Floats:
-    rows = [model.measure(same | {n: stack[k] for n, stack in stacks.items()}) for k in indices]
-    return np.array(rows, np.float64)
+def _measure_share(indices: Integers, model: Model, states: list[State]) -> Floats:
+    return np.array([model.measure(states[k]) for k in indices.tolist()], np.float64)

@@ -81,6 +81,7 @@ def run(
                 header = output.planned(wanted, overwrite=overwrite, resume=resume)
                 schedule = header.schedule
                 _warn_of_disk(output, trajectory_bytes(settled, schedule, state), header)
+                del state
                 reached = continue_file(settled, header, given, output, team, clock, progress)
                 if reached is not None:
                     where = f"at step {reached} of {schedule.steps}"
@@ -172,8 +173,10 @@ def continue_file(
     if not (end and end.ends(model, schedule)):
         return end.last if end else 0
     output.require_ours(header)
-    segments = _all_segments(output, header, merged, end.last)
-    trajectory.write(output.path, header, model, segments, end.last)
+    last = end.last
+    # Large states would otherwise stay in memory beside those that are merged.
+    del before, end
+    trajectory.write(output.path, header, model, _all_segments(output, header, merged, last), last)
     journal.remove()
     return None
 

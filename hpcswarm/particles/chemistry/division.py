@@ -131,16 +131,15 @@ def components(position: Floats, link: float) -> Integers:
     # Each group is flooded from its first slot. Slots that it has reached are passed over at once.
     label = np.zeros(count + PADDING)
     waiting, labels = np.empty(count, np.int64), np.empty(count, np.int64)
-    groups = reached = done = 0
+    groups = reached = 0
     for source in range(count):
         if label[source]:
             continue
         groups += 1
-        label[source], waiting[reached] = groups, source
-        reached += 1
-        while done < reached < count:
-            x, y, z = _point(grid.points, waiting[done])
-            done += 1
+        label[source], waiting[0], depth, reached = groups, source, 1, reached + 1
+        while depth and reached < count:
+            depth -= 1
+            x, y, z = _point(grid.points, waiting[depth])
             for run in range(runs_near(grid, x, y, z, runs)):
                 end = runs[run, 1]
                 for first in range(runs[run, 0], end, LANES):
@@ -148,8 +147,8 @@ def components(position: Floats, link: float) -> Integers:
                     found = bitmask(near & (load(label, first) == 0.0))
                     while found:
                         slot = first + trailing_zeros(found)
-                        label[slot], waiting[reached] = groups, slot
-                        reached, found = reached + 1, found & (found - 1)
+                        label[slot], waiting[depth] = groups, slot
+                        depth, reached, found = depth + 1, reached + 1, found & (found - 1)
     for slot in range(count):
         labels[grid.order[slot]] = int(label[slot]) - 1
     return labels

@@ -77,7 +77,7 @@ def implied_by(model: Chemistry, start: State) -> dict[str, int]:
     return implied | {f"count_{number}": count for number, count in enumerate(counts, 1)}
 
 
-def step(model: Chemistry, state: State, step: int, seed: int, spread: Spread) -> State:
+def next_state(model: Chemistry, state: State, step: int, seed: int, spread: Spread) -> State:
     """Everybody steers and moves. Then some switch species, and some are born."""
     rules, scales = _tables(model.species)
     count, species = int(np.count_nonzero(state["present"])), state["species"]
@@ -85,7 +85,9 @@ def step(model: Chemistry, state: State, step: int, seed: int, spread: Spread) -
     position, velocity = state["position"].copy(), state["velocity"].copy()
     if count <= SMALL:
         radius, _, wide = scales[0]
-        steering.step_in_one_call(x, v, species, rules, radius, wide, seed, step, position, velocity)
+        steering.step_in_one_call(
+            x, v, species, rules, radius, wide, seed, step, position, velocity
+        )
     else:
         layouts = list(_layouts(x, v, species, scales))
         ends = list(itertools.accumulate(len(layout.squads) for layout in layouts))
@@ -124,9 +126,7 @@ def _tables(species: tuple[Species, ...]) -> tuple[Floats, list[_Scale]]:
     return rules, scales
 
 
-def _layouts(
-    x: Floats, v: Floats, species: Array, scales: list[_Scale]
-) -> Iterator[Layout]:
+def _layouts(x: Floats, v: Floats, species: Array, scales: list[_Scale]) -> Iterator[Layout]:
     """Each grid's layout.
 
     Coarser grids start from the order of the finest, which keeps their blocks and squads compact.

@@ -6,7 +6,16 @@ import numpy as np
 
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.numerics.compiler import compiled, inlined
-from hpcswarm.numerics.lanes import Lanes, bitmask, fma, highest, lowest, maximum, trailing_zeros, where
+from hpcswarm.numerics.lanes import (
+    Lanes,
+    bitmask,
+    fma,
+    highest,
+    lowest,
+    maximum,
+    trailing_zeros,
+    where,
+)
 from hpcswarm.particles.chemistry.layout import (
     BLOCK,
     HIGHEST,

@@ -47,7 +47,7 @@ def points_of(positions: ArrayLike) -> Floats:
 def occupancy(positions: ArrayLike) -> Occupancy:
     """The density, spatial entropy and KL divergence of positions of shape (particles, 2 or 3)."""
     points = points_of(positions)
-    return Occupancy(*of_state(points, points, np.ones(len(points), np.bool_))[2:])
+    return Occupancy(*of_state(points, points, np.ones(len(points), np.bool_), N_LOG_N)[2:])
 
 
 def speed_spread(mean_speed: ArrayLike, window: int = 50) -> Floats:
@@ -79,13 +79,17 @@ def _times_their_logs(count: int) -> Floats:
     return table
 
 
-def of_state(position: Floats, velocity: Floats, present: Flags) -> tuple[float, ...]:
-    """The population, the mean speed and the `Occupancy`. Those present come first."""
-    return _of_state(position, velocity, int(np.count_nonzero(present)), _N_LOG_N)
+N_LOG_N = _times_their_logs(_SMALL)
 
 
 @kernel
-def _of_state(position: Floats, velocity: Floats, count: int, n_log_n: Floats) -> tuple[float, ...]:
+def of_state(
+    position: Floats, velocity: Floats, present: Flags, n_log_n: Floats
+) -> tuple[float, ...]:
+    """The population, the mean speed and the `Occupancy`. Those present come first."""
+    count = 0
+    for k in range(len(present)):
+        count += int(present[k])
     solid, last = position.shape[1] == 3, position.shape[1] - 1
     left = right = position[0, 0]
     low = high = position[0, 1]
@@ -112,6 +116,3 @@ def _of_state(position: Floats, velocity: Floats, count: int, n_log_n: Floats) -
     entropy = max(log(float(count)) - weighted / count, 0.0)
     density = count / (side * side * (side if solid else 1.0))
     return float(count), speeds / count, density, entropy, (last + 1) * _LOG_PATCHES - entropy
-
-
-_N_LOG_N = _times_their_logs(_SMALL)

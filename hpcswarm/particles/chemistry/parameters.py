@@ -38,6 +38,7 @@ class Chemistry(Model):
     recorded = ("position", "velocity", "species", "present")
     measures = ("population", "mean_speed", "density", "entropy", "kl_divergence")
     unprinted = ("formed", "divided", "fragmented", "reds_to_larger", "reds_to_smaller")
+    quick_measures = True
     start_columns = ("x", "y")
     start_extras = ("vx", "vy", "z", "vz", "species")
 
@@ -138,14 +139,14 @@ class Chemistry(Model):
         return dynamics.first_state(self, seed, start)
 
     def step(self, state: State, step: int, seed: int, spread: Spread) -> State:
-        from hpcswarm.particles.chemistry import dynamics
+        from hpcswarm.particles.chemistry.dynamics import next_state
 
-        return dynamics.step(self, state, step, seed, spread)
+        return next_state(self, state, step, seed, spread)
 
     def measure(self, state: State) -> tuple[float, ...]:
-        from hpcswarm.particles.chemistry import measures
+        from hpcswarm.particles.chemistry.measures import N_LOG_N, of_state
 
-        return measures.of_state(state["position"], state["velocity"], state["present"])
+        return of_state(state["position"], state["velocity"], state["present"], N_LOG_N)
 
     def statistics(self, series: Mapping[str, Any], first: int) -> dict[str, Average]:
         from hpcswarm.particles.chemistry import measures
@@ -163,6 +164,10 @@ class Chemistry(Model):
         from hpcswarm.particles.chemistry import division
 
         return division.has_reached(self.until, state)
+
+    def telling_step(self, state: State) -> int | None:
+        found = self.outcome(state)
+        return found["division_step"] if found["divided"] and not self.growth else None
 
     def title(self, state: State) -> str:
         counts = " + ".join(str(kind.count) for kind in self.species[:8])

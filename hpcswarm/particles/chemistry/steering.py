@@ -59,9 +59,7 @@ def steer(chosen: Integers, layout: Layout, rules: Floats, seed: int, step: int)
 
 
 @kernel
-def move(
-    layout: Layout, steered: Floats, before: Floats, after: Floats, velocity: Floats
-) -> None:
+def move(layout: Layout, steered: Floats, before: Floats, after: Floats, velocity: Floats) -> None:
     """Write the positions `after` and the velocities of all squads' members."""
     for squad in range(len(steered)):
         for k in range(layout.squads[squad, SIZE]):
