@@ -147,11 +147,10 @@ def _steer_share(
     indices: Integers, layouts: list[Layout], rules: Floats, seed: int, step: int
 ) -> Floats:
     """Indices run over the squads of one layout after another."""
-    result, first = np.empty((len(indices), LANES, len(layouts[0].velocities))), 0
+    result = np.zeros((len(indices), LANES, len(layouts[0].velocities)))
     for layout in layouts:
-        own = np.flatnonzero((first <= indices) & (indices < first + len(layout.squads)))
-        result[own] = steering.steer(indices[own] - first, layout, rules, seed, step)
-        first += len(layout.squads)
+        steering.steer(indices, layout, rules, seed, step, result)
+        indices = indices - len(layout.squads)
     return result
 
 

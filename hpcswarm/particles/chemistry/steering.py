@@ -26,17 +26,21 @@ _STRAY = int(Purpose.STRAY)
 
 
 @kernel
-def steer(chosen: Integers, layout: Layout, rules: Floats, seed: int, step: int) -> Floats:
-    """The next velocities of some squads, of shape (chosen, `LANES`, axes).
+def steer(
+    chosen: Integers, layout: Layout, rules: Floats, seed: int, step: int, result: Floats
+) -> None:
+    """Write the next velocities of some squads. Numbers that the layout lacks are passed over.
 
     Args:
         rules: Each species' eight parameters.
+        result: Shape (chosen, `LANES`, axes).
     """
     solid, stream = len(layout.velocities) == 3, absorb(key(seed, _STRAY), step)
-    result = np.zeros((len(chosen), LANES, len(layout.velocities)))
     runs = room_for_runs()
     lists, wanted = room_for_lists(layout, runs), np.empty((4, LANES))
     for row in range(len(chosen)):
+        if not 0 <= chosen[row] < len(layout.squads):
+            continue
         squad, members = layout.squads[chosen[row]], layout.members[chosen[row]]
         rule = rules[squad[SPECIES]]
         if solid:
@@ -55,7 +59,6 @@ def steer(chosen: Integers, layout: Layout, rules: Floats, seed: int, step: int)
             result[row, k, 0], result[row, k, 1] = vx * scale, vy * scale
             if solid:
                 result[row, k, 2] = vz * scale
-    return result
 
 
 @kernel
@@ -84,7 +87,8 @@ def step_in_one_call(
 ) -> None:
     """Arrange, steer and move on one grid. Separate calls would cost a small swarm a third more."""
     layout = arranged(position, velocity, species, radius, np.ones(len(wide), np.bool_), wide)
-    steered = steer(np.arange(len(layout.squads)), layout, rules, seed, step)
+    steered = np.empty((len(layout.squads), LANES, position.shape[1]))
+    steer(np.arange(len(steered)), layout, rules, seed, step, steered)
     move(layout, steered, position, after, new_velocity)
 
 
