@@ -12,13 +12,12 @@ from hpcswarm.cli import models, options, report
 from hpcswarm.cli.options import flags_of, take
 from hpcswarm.engine.files import output_path, replacing, shown
 from hpcswarm.engine.settings import Schedule
-from hpcswarm.errors import InputError, import_extra
+from hpcswarm.errors import import_extra
 from hpcswarm.flock import Flock
 from hpcswarm.flock import mimic as library
 from hpcswarm.flock.mimic.parameters import Gathering, Refining, Testing, Training
 
 if TYPE_CHECKING:
-    from hpcswarm.flock.mimic.folders import Label
     from hpcswarm.flock.mimic.lessons import Trained
     from hpcswarm.flock.mimic.trials import Round, Trial
     from hpcswarm.learning import Network
@@ -50,33 +49,19 @@ def gather(out: str, overwrite: bool, as_json: bool, quiet: bool, **given: Any) 
 
     With --decide network, the network flies and FSM only labels.
     """
-    import numpy as np
-
     from hpcswarm.engine.journal import claim
-    from hpcswarm.flock.mimic import folders, samples
+    from hpcswarm.flock.mimic import folders
 
     flock, size = Flock(**take(given, Flock)), Gathering(**take(given, Gathering))
     folder = output_path(Path(out, folders.LABEL), True).parent
-    earlier = None
-    if not overwrite and ((folder / folders.LABEL).exists() or folders.run_files(folder)):
-        earlier = folders.Label.read(folder)
-    seed = earlier.seed if earlier and given["seed"] is None else _seed(given)
-    label, team = folders.Label.of(flock, size.steps, seed), _team(given)
-    if earlier:
-        _require_same(earlier, label, folder)
-    missing = [k for k in range(size.runs) if overwrite or not folders.run_file(folder, k).exists()]
-    runs = samples.labelled(flock, missing, size.steps, seed, None, team)
-    with claim(folder / folders.LABEL), report.progress("run", quiet) as progress:
-        for done, rows in enumerate(runs):
-            if not earlier and not done:
-                for old in folders.run_files(folder):
-                    old.unlink()
-                with replacing(folder / folders.LABEL) as draft:
-                    draft.write_text(label.model_dump_json(indent=1))
-            with replacing(folders.run_file(folder, missing[done])) as draft:
-                np.save(draft, rows)
+    earlier = None if overwrite or given["seed"] is not None else folders.Label.found_in(folder)
+    label = folders.Label.of(flock, size.steps, earlier.seed if earlier else _seed(given))
+    with claim(folder), report.progress("run", quiet) as progress:
+        filling = folders.fill(folder, label, size.runs, overwrite, _team(given), replacing)
+        for done in filling:
             if progress:
-                progress(done + 1, len(missing))
+                progress(done, size.runs)
+    seed = label.seed
     total = len(folders.run_files(folder))
     count = total * size.steps * flock.agents
     text = f"{count:,} samples in {total} runs, seed {seed}\nwrote {shown(folder)}"
@@ -186,16 +171,6 @@ def _team(given: dict[str, Any]) -> Team:
 
     context = click.get_current_context()
     return context.with_resource(team_of(context.obj, given.get("threads")))
-
-
-def _require_same(earlier: Label, wanted: Label, folder: Path) -> None:
-    there = earlier.settings()
-    for name, value in wanted.settings().items():
-        if there[name] != value:
-            raise InputError(
-                f"{shown(folder)} has samples with {name} = {there[name]}, not {value}: choose "
-                "another folder, or add --overwrite"
-            )
 
 
 def _save(network: Network, target: Path, team: Team, **numbers: int) -> None:

@@ -2,15 +2,19 @@
 
 import hashlib
 import os
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
 import pydantic
 
 from hpcswarm.errors import InputError
 from hpcswarm.flock.mimic.pilot import network_of
-from hpcswarm.flock.mimic.samples import Samples
+from hpcswarm.flock.mimic.samples import Samples, labelled
 from hpcswarm.flock.parameters import Flock
+from hpcswarm.parallel.team import Team
 
 LABEL = "samples.json"
 
@@ -46,15 +50,48 @@ class Label(pydantic.BaseModel):
                 f"{folder} has no readable {LABEL}: give a folder from `hpcswarm mimic gather`"
             ) from None
 
+    @classmethod
+    def found_in(cls, folder: Path) -> Self | None:
+        """The label, unless nothing has been gathered there."""
+        return cls.read(folder) if (folder / LABEL).exists() or run_files(folder) else None
+
     def settings(self) -> dict[str, Any]:
         """What must stay the same for more runs to be added. The network's file may move."""
         flock = Flock(**self.flock).model_dump(mode="json", exclude={"network"})
         return flock | self.model_dump(exclude={"flock"})
 
 
-def run_file(folder: Path, number: int) -> Path:
-    """Where a run belongs."""
-    return folder / f"run-{number:06}.npy"
+def fill(
+    folder: Path,
+    label: Label,
+    runs: int,
+    overwrite: bool,
+    team: Team,
+    replacing: Callable[[Path], AbstractContextManager[Path]],
+) -> Iterator[int]:
+    """From within a plan: add the runs that are missing, and yield how many of them are there.
+
+    Each file is written through `replacing`, which is the engine's.
+    """
+    earlier = None if overwrite else Label.found_in(folder)
+    for name, value in earlier.settings().items() if earlier else ():
+        if value != (wanted := label.settings()[name]):
+            raise InputError(
+                f"{folder} has samples with {name} = {value}, not {wanted}: choose another folder, "
+                "or add --overwrite"
+            )
+    paths = [folder / f"run-{number:06}.npy" for number in range(runs)]
+    missing = [number for number, path in enumerate(paths) if overwrite or not path.exists()]
+    made = labelled(Flock(**label.flock), missing, label.steps, label.seed, None, team)
+    for done, rows in enumerate(made):
+        if not earlier and not done:
+            for old in run_files(folder):
+                old.unlink()
+            with replacing(folder / LABEL) as draft:
+                draft.write_text(label.model_dump_json(indent=1))
+        with replacing(paths[missing[done]]) as draft:
+            np.save(draft, rows)
+        yield runs - len(missing) + done + 1
 
 
 def run_files(folder: Path) -> list[Path]:

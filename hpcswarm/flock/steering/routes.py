@@ -8,6 +8,8 @@ pass counts for all poses at once.
 
 import math
 import threading
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,6 +26,14 @@ TURNS = np.array([0, 1, -1])
 EXACT_LEVELS = 6
 MOST_CELLS = 500_000
 _HEADINGS = 48
+
+
+class Branches(NamedTuple):
+    """Meta-actions: their points (branches, steps), net left turns, and the first of each line."""
+
+    points: Complexes
+    turns: Integers
+    firsts: Integers
 
 
 class Planner:
@@ -44,17 +54,22 @@ class Planner:
 
     def counts(self, place: complex, turns: int = 0) -> Floats:
         """The end points under each meta-action, from a place after so many net left turns."""
-        places, net, firsts = np.array([place]), np.array([turns]), np.arange(3)
-        for level in range(self._exact):
-            points = self._flown(places, net)
-            gaps = clearances(points.ravel(), self._walls).reshape(points.shape)
-            clear = (gaps.min(axis=2) >= self._margin).ravel()
-            places, net = points[:, :, -1].ravel()[clear], (net[:, None] + TURNS).ravel()[clear]
-            firsts = (np.repeat(firsts, 3) if level else firsts)[clear]
+        *_, (points, net, firsts) = self.tree(place, turns, self._exact)
         if self._horizon == self._exact:
             return np.bincount(firsts, minlength=3).astype(np.float64)
-        surviving = np.bincount(firsts, self._looked_up(places, net), minlength=3)
+        surviving = np.bincount(firsts, self._looked_up(points[:, -1], net), minlength=3)
         return np.asarray(surviving * float(3 ** (self._horizon - self._exact)), np.float64)
+
+    def tree(self, place: complex, turns: int, levels: int) -> Iterator[Branches]:
+        """The branches that keep clear of the walls, level by level."""
+        places, net, firsts = np.array([place]), np.array([turns]), np.arange(3)
+        for level in range(levels):
+            points = self._flown(places, net).reshape(-1, self._arcs.shape[1])
+            gaps = clearances(points.ravel(), self._walls).reshape(points.shape)
+            clear = gaps.min(axis=1) >= self._margin
+            places, net = points[clear, -1], (net[:, None] + TURNS).ravel()[clear]
+            firsts = (np.repeat(firsts, 3) if level else firsts)[clear]
+            yield Branches(points[clear], net, firsts)
 
     def route(self, first: int, last: int) -> Complexes:
         """The centre's places, one per step, from step `first` up to step `last`."""
