@@ -6,23 +6,25 @@ import numpy as np
 
 from hpcswarm.flock.coverage import TURN, integrate_disagreement
 from hpcswarm.flock.futures import MOST_MOVES, load_moves
+from hpcswarm.flock.optics import Optics
 from hpcswarm.flock.reference import summed_difference
 from hpcswarm.flock.survivors import Survivors
-from hpcswarm.numerics.arcs import covered_arcs
+from hpcswarm.numerics.arcs import within
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, compiled
-from hpcswarm.numerics.lanes import WIDTH, lane, store, to_float32
-from hpcswarm.numerics.views import UNKNOWN, Discs, Eyes, look, make_views, offsets_from
+from hpcswarm.numerics.exact import exact_view
+from hpcswarm.numerics.lanes import WIDTH, lane, load, minimum, store, to_float32
+from hpcswarm.numerics.views import UNKNOWN, Bodies, Eyes, Views, look, make_views
 
 TOLERANCE = 1e-4
 """The relative error of a score, at most."""
 
 
 @compiled
-def score_differences(survivors: Survivors, others: Discs, tangent: bool, scores: Floats) -> None:
+def score_differences(survivors: Survivors, others: Bodies, optics: Optics, scores: Floats) -> None:
     """Write each move's score."""
     eyes, sequences = survivors.eyes, survivors.sequences
-    views = make_views(others.number, TURN, tangent)
+    views, span = make_views(others.number, float(TURN), optics.tangent, optics.origin), optics.span
     starts, ends, errors = views.starts.ravel(), views.ends.ravel(), views.errors
     poses, all_paths, sizes = survivors.poses, survivors.paths, eyes.sizes
     # Each view has two rows of changes, which its edges take in turn: its paths, and minus that.
@@ -33,6 +35,8 @@ def score_differences(survivors: Survivors, others: Discs, tangent: bool, scores
     variances = to_float32(ahead)
     for tile in range(len(sizes)):
         arcs = look(views, eyes, tile, others, 0, False)
+        if span < 1:
+            _cut_off(views, arcs, int(span * TURN))
         if count + 2 * len(starts) > len(angles):
             angles = _grown(angles, 2 * len(starts))
         for k in range(sizes[tile]):
@@ -40,7 +44,7 @@ def score_differences(survivors: Survivors, others: Discs, tangent: bool, scores
                 last, covers_ahead = _list_edges(starts, ends, k, arcs, angles, count)
             else:
                 last, covers_ahead = count, False
-                for angle in _exact_edges(eyes, tile, k, others, tangent):
+                for angle in _exact_edges(views, eyes, tile, k, others, span):
                     angles[last] = int(angle * TURN)
                     last += 1
             paths, sign = load_moves(all_paths, poses[tile, k]), 1 - 2 * covers_ahead
@@ -59,7 +63,7 @@ def score_differences(survivors: Survivors, others: Discs, tangent: bool, scores
         # each shift at its bound, and their signs as independent, covers their sum amply.
         error = 2 * math.sqrt(lane(variances, move)) / TURN
         if sequences[move] > 1 and error > scores[move] * TOLERANCE / 2:
-            scores[move] = _exact_score(survivors, others, tangent, move)
+            scores[move] = _exact_score(views, survivors, others, span, move)
 
 
 @compiled
@@ -68,6 +72,13 @@ def _grown(array: Array, at_least: int) -> Array:
     for k in range(len(array)):
         grown[k] = array[k]
     return grown
+
+
+@borrowing
+def _cut_off(views: Views, rows: int, limit: int) -> None:
+    for row in range(rows):
+        store(views.starts, row, minimum(load(views.starts, row), limit))
+        store(views.ends, row, minimum(load(views.ends, row), limit))
 
 
 @borrowing
@@ -96,20 +107,23 @@ def _list_edges(
 
 
 @compiled
-def _exact_edges(eyes: Eyes, tile: int, k: int, others: Discs, tangent: bool) -> Floats:
-    offsets = offsets_from(eyes, tile, k, others)
-    return covered_arcs(offsets, eyes.headings[tile, k], tangent).ravel()
+def _exact_edges(
+    views: Views, eyes: Eyes, tile: int, k: int, others: Bodies, span: float
+) -> Floats:
+    return within(exact_view(views, eyes, tile, k, others, 0.0, 1.0), span, 1.0).ravel()
 
 
 @compiled
-def _exact_score(survivors: Survivors, others: Discs, tangent: bool, move: int) -> float:
+def _exact_score(
+    views: Views, survivors: Survivors, others: Bodies, span: float, move: int
+) -> float:
     """One move's score in float64, for views that are nearly empty or nearly all alike."""
     edges, changes, count = np.empty(0), np.empty(0, np.int64), 0
     for tile in range(len(survivors.poses)):
         for k in range(survivors.eyes.sizes[tile]):
             paths = survivors.paths[survivors.poses[tile, k], move]
             if paths:
-                angles = _exact_edges(survivors.eyes, tile, k, others, tangent)
+                angles = _exact_edges(views, survivors.eyes, tile, k, others, span)
                 if count + len(angles) > len(edges):
                     edges, changes = _grown(edges, len(angles)), _grown(changes, len(angles))
                 for angle in angles:

@@ -1,19 +1,28 @@
 """From a snapshot of the flock to each agent's scores and chosen move."""
 
-import functools
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from hpcswarm.errors import InputError
-from hpcswarm.flock import continuous
-from hpcswarm.flock.futures import Graph, build_graph
-from hpcswarm.flock.kernel import CONTINUOUS, COUNT, ENTROPY, score_agents
+from hpcswarm.flock import continuous, custom
+from hpcswarm.flock.actions import batches
+from hpcswarm.flock.kernel import (
+    CONTINUOUS,
+    COUNT,
+    DEAD,
+    ENTROPY,
+    Outlines,
+    Scene,
+    list_futures,
+    score_agents,
+)
+from hpcswarm.flock.optics import Optics
 from hpcswarm.flock.parameters import Flock
-from hpcswarm.flock.predictors import predict, straight_on
+from hpcswarm.flock.predictors import facings_of, predict
 from hpcswarm.flock.rules import LONGEST, Rules
-from hpcswarm.numerics.arrays import Complexes, Floats, Integers, as_complex
+from hpcswarm.numerics.arrays import Array, Complexes, Floats, Integers, as_complex, as_pairs
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.keyed import Purpose, uniform
 from hpcswarm.parallel.team import Comm, team_of
@@ -40,13 +49,13 @@ def scores(
     Args:
         positions: (agents, 2).
         headings: (agents,), in radians.
-        seed: For a predictor that draws random numbers.
+        seed: For a random predictor and for sampled actions, which are drawn as at step 1.
         comm: An MPI communicator, all of whose ranks must make the call. Rank 0's arguments count.
         threads: Per rank. By default, the rank's share of the cores.
         **rules: Any field of `Rules`, such as `horizon=5` or `score="entropy"`.
 
     Returns:
-        (agents, 5), with the columns right, left, slow, steady and fast.
+        (agents, moves). By default the columns are right, left, slow, steady and fast.
     """
     with team_of(comm, threads) as team:
 
@@ -55,7 +64,7 @@ def scores(
             points, angles = checked_snapshot(positions, headings, settled)
             team.require_memory(Flock(**rules, agents=len(points)).memory())
             predicted = predict(settled, {"position": points, "heading": angles}, seed, 1)
-            table = team.map(score_share, len(points), points, angles, settled, predicted)
+            table = team.map(score_share, len(points), points, angles, settled, predicted, seed)
             return np.maximum(table, 0)
 
         return team.lead(score_all)
@@ -89,35 +98,59 @@ def score_share(
     positions: Floats,
     headings: Floats,
     rules: Rules,
-    predicted: Complexes | None = None,
+    predicted: Complexes,
+    seed: int = 0,
+    step: int = 1,
 ) -> Floats:
-    """The scores of some of the agents, with `kernel.DEAD` for a move that collides."""
-    return score_agents(
-        agents,
+    """The scores of some of the agents, with `kernel.DEAD` for a move that collides.
+
+    `predicted` is from `predictors.predict`. `seed` and `step` key any sampled actions.
+    """
+    table = np.empty((len(agents), len(rules.move_names)))
+    seen = surroundings(positions, headings, rules, predicted)
+    for rows, moves, graphs, columns in batches(rules, agents, seed, step):
+        if rules.score in _SCORES:
+            score = _SCORES[rules.score][0]
+            found = score_agents(agents[rows], graphs, columns, *seen, score)
+            table[rows, moves] = found[:, : moves.stop - moves.start]
+        else:
+            for row, (agent, own) in enumerate(zip(agents[rows], table[rows, moves], strict=True)):
+                _score_by_user(rules, list_futures(agent, row, graphs, columns, *seen), own)
+    return table
+
+
+def surroundings(
+    positions: Floats, headings: Floats, rules: Rules, predicted: Complexes
+) -> tuple[Scene, Outlines | None, Optics]:
+    """The flock as the kernel takes it."""
+    scene = Scene(
         as_complex(positions),
         headings,
-        straight_on(headings, rules) if predicted is None else predicted,
-        graph_of(rules.moves, rules.radius, rules.horizon),
+        predicted,
         float(rules.radius),
         rules.collisions != "none",
         rules.collisions == "swept",
-        rules.half_width == "tangent",
-        _SCORES[rules.score][0],
-        rules.sensors,
-        float(rules.threshold),
     )
+    optics, outlines = rules.optics, None
+    if rules.elongation > 1:
+        outlines = Outlines(facings_of(headings, predicted), optics.along, optics.across)
+    return scene, outlines, optics
 
 
-@functools.lru_cache(maxsize=4)
-def graph_of(moves: tuple[tuple[float, float], ...], radius: float, horizon: int) -> Graph:
-    """The poses in reach, built once."""
-    turns, distances = np.array(moves, np.float64).T
-    return build_graph(turns, distances / radius, horizon)
+def _score_by_user(rules: Rules, found: tuple[Array, ...], scores: Floats) -> None:
+    words, paths, depths, ends, headings = found
+    bits = np.unpackbits(words.view(np.uint8), axis=1, count=rules.sensors, bitorder="little")
+    sensors, positions = bits.view(np.bool_), as_pairs(ends) * rules.radius
+    for move in range(len(scores)):
+        kept = np.flatnonzero(paths[:, move])
+        columns: tuple[Array, ...] = sensors, paths[:, move], depths, positions, headings
+        futures = custom.Futures(*(column.take(kept, axis=0) for column in columns))
+        scores[move] = custom.score(rules, futures) if len(kept) else DEAD
 
 
 def choose_moves(scores: Floats, rules: Rules, seed: int, step: int) -> Integers:
     """Each agent's best move. Ties are drawn uniformly: a fixed order would bias the flock."""
-    return _draw_among_best(scores, _SCORES[rules.score][1], seed, step)
+    return _draw_among_best(scores, _SCORES.get(rules.score, _SCORES["entropy"])[1], seed, step)
 
 
 @kernel

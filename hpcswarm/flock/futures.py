@@ -4,6 +4,7 @@ Many sequences of moves end in the same pose. Merged, the five moves lead to 4,5
 six steps, where the tree has 19,530 nodes.
 """
 
+import functools
 import math
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from hpcswarm.numerics.hilbert import hilbert_order
 from hpcswarm.numerics.lanes import loader
 
 MOST_MOVES = 8
-"""Each pose carries a vector with one lane per first move."""
+"""Each pose carries a vector with one lane per first move. More moves are scored in groups."""
 
 load_moves = loader(MOST_MOVES)
 
@@ -24,7 +25,9 @@ _SAME_POSE = 2.0**-40
 
 
 class Graph(NamedTuple):
-    """Poses in order of depth, neighbours together. Pose 0 is the agent: at 0, heading 0.
+    """Poses in order of depth, neighbours together. Those of depth 0 are the roots.
+
+    A root is the agent itself: at 0, heading 0. Only roll-outs have more than one.
 
     Attributes:
         positions, headings: (poses,), in radii and radians.
@@ -36,6 +39,13 @@ class Graph(NamedTuple):
     headings: Floats
     levels: Integers
     children: Integers
+
+
+@functools.lru_cache(maxsize=4)
+def graph_of(moves: tuple[tuple[float, float], ...], radius: float, horizon: int) -> Graph:
+    """The poses in reach, built once."""
+    turns, distances = np.array(moves, np.float64).T
+    return build_graph(turns, distances / radius, horizon)
 
 
 def build_graph(turns: Floats, distances: Floats, horizon: int) -> Graph:

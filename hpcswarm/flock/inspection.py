@@ -1,14 +1,17 @@
-"""What lies behind one agent's decision, for figures."""
+"""What agents see, and what lies behind a decision, for figures and measures."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from hpcswarm.flock.decisions import graph_of
-from hpcswarm.flock.reference import collides, sensor_pattern
+from hpcswarm.flock.actions import batches
+from hpcswarm.flock.predictors import facings_of, predict
+from hpcswarm.flock.reference import collides, sensed, view
 from hpcswarm.flock.rules import Rules
-from hpcswarm.numerics.arcs import covered_arcs
+from hpcswarm.numerics.arcs import ellipse_arcs
 from hpcswarm.numerics.arrays import Complexes, Flags, Floats, Integers, as_complex
+from hpcswarm.numerics.compiler import kernel
+from hpcswarm.numerics.elementary import directions
 
 
 class Branches(NamedTuple):
@@ -28,27 +31,51 @@ class Branches(NamedTuple):
 
 
 def sight(positions: Floats, headings: Floats, agent: int, rules: Rules) -> tuple[Floats, Flags]:
-    """The arcs that an agent sees covered now, in turns from its heading, and its sensors."""
+    """The arcs that an agent sees covered now, as parts of its field of view, and its sensors."""
     offsets = np.delete(as_complex(positions - positions[agent]), agent) / rules.radius
-    arcs = covered_arcs(offsets, float(headings[agent]), rules.half_width == "tangent")
-    return arcs, sensor_pattern(arcs, rules.sensors, float(rules.threshold))
+    facings = np.delete(directions(headings), agent)
+    arcs = view(offsets, facings, float(headings[agent]), rules.optics)
+    return arcs, sensed(arcs, rules.optics)
 
 
 def branches(positions: Floats, headings: Floats, agent: int, rules: Rules) -> Branches:
-    """An agent's futures, with sequences that meet in one pose merged."""
-    graph, moves = graph_of(rules.moves, rules.radius, rules.horizon), len(rules.moves)
-    poses = graph.positions * np.exp(1j * headings[agent])
-    others = np.delete(as_complex(positions - positions[agent]), agent) / rules.radius
-    flight = np.delete(np.exp(1j * headings), agent) * rules.speed / rules.radius
-    reached, found = np.zeros((len(poses), moves), np.bool_), []
-    for depth in range(rules.horizon):
-        for parent in range(*graph.levels[depth : depth + 2]):
-            for move, child in enumerate(graph.children[parent]):
-                leading = reached[parent] if depth else np.arange(moves) == move
-                if leading.any():
-                    before = others + depth * flight
-                    hit = collides(before - poses[parent], before + flight - poses[child], rules)
-                    reached[child] |= leading & (not hit)
-                    found.append((poses[parent], poses[child], depth + 1, leading, hit))
+    """An agent's futures as `scores` has them, with sequences that meet in one pose merged."""
+    predicted = predict(rules, {"position": positions, "heading": headings}, 0, 1)
+    offsets = (as_complex(positions - positions[agent]) + predicted) / rules.radius
+    others = np.delete(np.stack([offsets, facings_of(headings, predicted)], axis=1), agent, axis=2)
+    moves, found = np.arange(len(rules.move_names)), []
+    for _, group, graph, columns in batches(rules, np.array([agent]), 0, 1):
+        poses, turned = graph.positions * np.exp(1j * headings[agent]), graph.headings
+        reached = np.zeros((len(poses), len(moves)), np.bool_)
+        for (parent, move), child in np.ndenumerate(graph.children):
+            depth, edge = np.searchsorted(graph.levels, parent, "right") - 1, [parent, child]
+            if depth:
+                leading = reached[parent]
+            else:
+                leading = (moves == group.start + columns[parent, move]) & (moves >= group.start)
+            if leading.any():
+                hit = collides(poses[edge], turned[edge] + headings[agent], others[depth:], rules)
+                reached[child] |= leading & (not hit)
+                found.append((*poses[edge], depth + 1, leading, hit))
     starts, ends, *rest = map(np.array, zip(*found, strict=True))
     return Branches(starts * rules.radius, ends * rules.radius, *rest)
+
+
+def opacity_of_ellipses(positions: Floats, facings: Complexes, rules: Rules) -> float:
+    """The mean part of all directions from an agent that the others cover."""
+    centres = as_complex(positions - positions[0]) / rules.radius
+    # The last digits of an arctangent depend on the CPU.
+    return round(_mean_cover(centres, facings, rules.optics.along, rules.optics.across), 9)
+
+
+@kernel
+def _mean_cover(centres: Complexes, facings: Complexes, along: float, across: float) -> float:
+    offsets, others = np.empty_like(centres[1:]), np.empty_like(facings[1:])
+    total = 0.0
+    for agent in range(len(centres)):
+        for k in range(len(offsets)):
+            other = k + (k >= agent)
+            offsets[k], others[k] = centres[other] - centres[agent], facings[other]
+        for arc in ellipse_arcs(offsets, others, along, across, 0.0):
+            total += arc[1] - arc[0]
+    return total / len(centres)

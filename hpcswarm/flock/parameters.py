@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from hpcswarm.errors import InputError
-from hpcswarm.flock.rules import LONGEST, Rules
-from hpcswarm.model import Model, Spread, State
+from hpcswarm.flock.rules import LONGEST
+from hpcswarm.flock.steering.parameters import Steering
+from hpcswarm.model import Line, Model, Spread, State
 
 
-class Flock(Rules, Model):
+class Flock(Steering, Model):
     """Agents that maximise the variety of their future visual states."""
 
     name = "flock"
@@ -31,6 +32,25 @@ class Flock(Rules, Model):
     noise: float = Field(
         0, ge=0, le=360, description="Deviation of a random turn after each move, in degrees."
     )
+    decide: Literal["fsm", "network"] = Field(
+        "fsm", description="Whether agents search their futures, or do as a network says."
+    )
+
+    @model_validator(mode="after")
+    def _check_network(self) -> Self:
+        if self.network and not self.uses_network:
+            raise InputError(
+                f"network = {self.network}: set decide or predictor to network, or leave it out"
+            )
+        if self.decide == "network" and self.is_steered and self.steering == "expectation":
+            raise InputError("decide = network: a network expects nothing; set steering to naive")
+        if self.decide == "network" and (
+            self.actions == "sampled" or self.elongation > 1 or self.blind_spot
+        ):
+            raise InputError(
+                "decide = network: a network sees discs all round, and picks among fixed moves"
+            )
+        return self
 
     @model_validator(mode="after")
     def _check_box(self) -> Self:
@@ -53,16 +73,41 @@ class Flock(Rules, Model):
 
         return flight.measure(self, state)
 
+    def outcome(self, state: State) -> dict[str, Any]:
+        from hpcswarm.flock.steering import helm
+
+        return helm.outcome(self, state)
+
+    def scenery(self, state: State) -> list[Line]:
+        from hpcswarm.flock.steering import helm
+
+        return helm.scenery(self, state)
+
+    def check(self) -> None:
+        if self.user_code():
+            from hpcswarm.flock import custom
+
+            custom.check(self)
+        if self.has_course or self.uses_network:
+            self.first_state(0, None)
+
     def work(self) -> float:
+        if self.decide == "network":
+            return 20 * self.agents * (self.agents + 40)
         # Besides its pairs, a pose costs about as much as looking at 40 more agents.
         return self._poses * self.agents * (self.agents + 40)
 
     def memory(self) -> float:
         if self.score == "continuous":
             per_pose = 700 + 24 * min(2.0 * self.agents, 60 * self.agents**0.4)
+        elif ":" in self.score:
+            per_pose = 400 + 3 * self.sensors
         else:
             per_pose = 300 + self.sensors / 4
-        return self._poses * per_pose + self.agents * (2000 + 50 * self.horizon)
+        per_agent = (
+            2000 + 50 * self.horizon + (50 * self.samples if self.actions == "sampled" else 0)
+        )
+        return self._poses * per_pose + self.agents * per_agent
 
     def link_distance(self) -> float:
         return 20 * self.radius
@@ -79,6 +124,22 @@ class Flock(Rules, Model):
         return self.replace(agents=found)
 
     @property
+    def uses_network(self) -> bool:
+        """Whether a network chooses the moves or predicts them."""
+        return "network" in (self.decide, self.predictor)
+
+    @property
+    def is_replayable(self) -> bool:
+        """Whether a frame alone gives the decisions again, without running a user's code."""
+        return not (self.user_code() or self.uses_network or self.is_steered)
+
+    @property
     def _poses(self) -> float:
         """Roughly how many distinct poses lie within the horizon."""
+        if self.actions == "sampled":
+            return self.samples * self.roll_outs * self.horizon
+        if self.actions != "five":
+            from hpcswarm.flock.actions import estimate_poses
+
+            return estimate_poses(self.moves, self.horizon)
         return 3.4 ** (self.horizon + 1)

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from hpcswarm.flock import custom
 from hpcswarm.flock.rules import Rules
 from hpcswarm.model import State
 from hpcswarm.numerics.arrays import Complexes, Floats
@@ -25,10 +26,20 @@ def predict(rules: Rules, state: State, seed: int, step: int) -> Complexes:
         case "turning":
             turns = np.full(rules.horizon, math.radians(rules.expected_turn))
             return bent(straight_on(headings, rules), turns)
-        case _:
+        case "order":
             turn, target = math.radians(rules.turn), float(rules.target_order)
             courses = _seek_order(headings, turn, target, rules.horizon, seed, step)
             return flown_along(rules.speed * courses)
+        case "topological":
+            from hpcswarm.flock import topological
+
+            return flown_along(topological.moves(rules, state["position"], headings, seed, step))
+        case "network":
+            from hpcswarm.flock.mimic import pilot
+
+            return pilot.predict(rules, state)
+        case _:
+            return custom.prediction(rules, state["position"], headings, seed, step)
 
 
 def straight_on(headings: Floats, rules: Rules) -> Complexes:
@@ -39,6 +50,21 @@ def straight_on(headings: Floats, rules: Rules) -> Complexes:
 def flown_along(moves: Complexes) -> Complexes:
     """The prediction that is made of moves of shape (horizon, agents)."""
     return np.cumsum(np.insert(moves, 0, 0, axis=0), axis=0)
+
+
+@kernel
+def facings_of(headings: Floats, predicted: Complexes) -> Complexes:
+    """The unit headings that go with a prediction: a body faces the way that it last moved."""
+    facings = np.empty(predicted.shape, np.complex128)
+    for agent in range(len(headings)):
+        facings[0, agent] = facing = direction(headings[agent])
+        for depth in range(1, len(predicted)):
+            move = predicted[depth, agent] - predicted[depth - 1, agent]
+            length = math.sqrt(move.real**2 + move.imag**2)
+            if length:
+                facing = complex(move.real / length, move.imag / length)
+            facings[depth, agent] = facing
+    return facings
 
 
 @kernel

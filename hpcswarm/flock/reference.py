@@ -1,4 +1,4 @@
-"""The flock's scores, stated literally in float64 (Charlesworth 2019, §4.1 and §4.7).
+"""The flock's scores, stated literally in float64 (Charlesworth 2019, §4.1, §4.6 and §4.7).
 
 Tests hold the fast kernel to `scores`. The kernel also calls the compiled parts: `touches`
 always, and the rest wherever its own rounding might matter. Lengths are in radii.
@@ -9,72 +9,124 @@ from __future__ import annotations
 import cmath
 import collections
 import math
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from hpcswarm.numerics.arcs import MARGIN, covered_arcs
+from hpcswarm.numerics.arcs import MARGIN, covered_arcs, ellipse_arcs, within
 from hpcswarm.numerics.arrays import Complexes, Flags, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.lanes import Lanes
+from hpcswarm.numerics.overlaps import overlap, passes_through
 
 if TYPE_CHECKING:
+    from hpcswarm.flock.optics import Optics
     from hpcswarm.flock.rules import Rules
 
 CONTACT = 2 * (1 - MARGIN)
 
 
 def scores(
-    positions: Floats, headings: Floats, rules: Rules, flown: Complexes | None = None
+    positions: Floats,
+    headings: Floats,
+    rules: Rules,
+    flown: Complexes | None = None,
+    roll_outs: Floats | None = None,
 ) -> Floats:
     """Each agent's score for each first move, from the full tree. A dead move scores 0.
 
-    `flown` is the result of `predictors.predict`. By default the others fly straight on.
+    Args:
+        positions, headings, rules: As for `decisions.scores`.
+        flown: The result of `predictors.predict`. By default the others fly straight on.
+        roll_outs: For sampled actions, the result of `rollouts.roll_outs`.
     """
     points = positions[:, 0] + 1j * positions[:, 1]
     if flown is None:
         flown = np.arange(rules.horizon + 1)[:, None] * rules.speed * np.exp(1j * headings)
-    result = np.empty((len(points), len(rules.moves)))
-    for agent, point in enumerate(points):
-        others = np.delete(points - point + flown, agent, axis=1) / rules.radius
-        for k, move in enumerate(rules.moves):
-            result[agent, k] = _score(list(_views(0j, headings[agent], move, others, rules)), rules)
+    # A body faces the way that it last moved.
+    facings = [np.exp(1j * headings)]
+    for moves in np.diff(flown, axis=0):
+        facings.append(np.where(moves, np.exp(1j * np.angle(moves)), facings[-1]))
+    result = np.empty((len(points), len(rules.move_names)))
+    for agent, k in np.ndindex(result.shape):
+        offsets = (points - points[agent] + flown) / rules.radius
+        others = np.delete(np.stack([offsets, facings], axis=1), agent, axis=2)
+        if roll_outs is None:
+            trees = [[[rules.moves[k]], *[rules.moves] * (rules.horizon - 1)]]
+        else:
+            trees = [[[move] for move in chain] for chain in roll_outs[agent, k]]
+        heading = float(headings[agent])
+        views = [arcs for tree in trees for arcs in _views(0j, heading, tree, others, rules)]
+        result[agent, k] = _score(views, rules)
     return result
 
 
 def _views(
-    start: complex, heading: float, move: tuple[float, float], others: Complexes, rules: Rules
+    start: complex, heading: float, tree: Sequence[Any], others: Complexes, rules: Rules
 ) -> Iterator[Floats]:
-    """The view after a move, and after every sequence of moves that follows it unharmed."""
-    turn, distance = move
-    heading += turn
-    end = start + cmath.rect(distance / rules.radius, heading)
-    last = others[1] - end
-    if collides(others[0] - start, last, rules):
-        return
-    yield covered_arcs(last, heading, rules.half_width == "tangent")
-    if len(others) > 2:
-        for following in rules.moves:
-            yield from _views(end, heading, following, others[1:], rules)
+    """The view after every sequence that survives, with one move from each level of the tree.
+
+    `others` is (depths, 2, others): their positions, and their unit headings.
+    """
+    optics = rules.optics
+    for turn, distance in tree[0]:
+        end = start + cmath.rect(distance / rules.radius, heading + turn)
+        if not collides((start, end), (heading, heading + turn), others, rules):
+            yield view(others[1, 0] - end, others[1, 1], heading + turn, optics)
+            if tree[1:]:
+                yield from _views(end, heading + turn, tree[1:], others[1:], rules)
 
 
-def collides(first: Complexes, last: Complexes, rules: Rules) -> bool:
-    """Whether a move meets any of the others, whose offsets go from first to last."""
-    plain, swept = getattr(touches, "py_func", touches), rules.collisions == "swept"
-    hits = plain(first.real, first.imag, last.real, last.imag, swept)
+def collides(ends: Any, headings: Any, others: Complexes, rules: Rules) -> bool:
+    """Whether a move meets any of the others. All three are given before it and after it."""
+    first, last, swept = others[0, 0] - ends[0], others[1, 0] - ends[1], rules.collisions == "swept"
+    if rules.elongation == 1:
+        hits = _plain(touches)(first.real, first.imag, last.real, last.imag, swept)
+    else:
+        axes = rules.optics[:2]
+
+        def meets(test: Any, after: int, *offsets: Complexes) -> Any:
+            turned = np.array([*offsets, others[after, 1]]) * cmath.rect(1, -headings[after])
+            parts = [part for vector in turned for part in (vector.real, vector.imag)]
+            return _plain(test)(*parts, *axes)
+
+        hits = meets(overlap, 1, last)
+        if swept:
+            on_the_way = meets(overlap, 1, first) | meets(passes_through, 1, first, last)
+            hits |= on_the_way & ~meets(overlap, 0, first)
     return rules.collisions != "none" and bool(hits.any())
+
+
+def _plain(function: Any) -> Any:
+    return getattr(function, "py_func", function)
+
+
+def view(offsets: Complexes, facings: Complexes, heading: float, optics: Optics) -> Floats:
+    """The arcs that bodies cover, as parts of the field of view."""
+    origin = heading + optics.origin * math.tau
+    if optics.along == optics.across:
+        arcs = covered_arcs(offsets, origin, optics.tangent)
+    else:
+        arcs = ellipse_arcs(offsets, facings, optics.along, optics.across, origin)
+    return within(arcs, optics.span, optics.span)
+
+
+def sensed(arcs: Floats, optics: Optics) -> Flags:
+    """The pattern of sensors that a `view` gives."""
+    pattern = sensor_pattern(arcs, optics.sensors, optics.threshold)
+    pattern[optics.first_blind : optics.end_blind] = False
+    return pattern
 
 
 def _score(views: list[Floats], rules: Rules) -> float:
     if not views:
         return 0.0
+    optics = rules.optics
     if rules.score == "continuous":
-        edges = np.concatenate(views).ravel()
+        edges = np.concatenate(views).ravel() * optics.span
         return summed_difference(edges, np.resize([1, -1], len(edges)), len(views))
-    patterns = collections.Counter(
-        sensor_pattern(view, rules.sensors, rules.threshold).tobytes() for view in views
-    )
+    patterns = collections.Counter(sensed(arcs, optics).tobytes() for arcs in views)
     if rules.score == "count":
         return len(patterns)
     return sum(n / len(views) * math.log2(len(views) / n) for n in patterns.values())
@@ -97,13 +149,21 @@ def touches(first_x: Lanes, first_y: Lanes, last_x: Lanes, last_y: Lanes, swept:
 @kernel
 def sensor_pattern(arcs: Floats, sensors: int, threshold: float) -> Flags:
     """Which sensors are covered by more than the threshold."""
-    covered, pattern = np.zeros(sensors), np.zeros(sensors, np.bool_)
+    covered, pattern = sensor_cover(arcs, sensors), np.empty(sensors, np.bool_)
+    for sensor in range(sensors):
+        pattern[sensor] = covered[sensor] > threshold + MARGIN
+    return pattern
+
+
+@kernel
+def sensor_cover(arcs: Floats, sensors: int) -> Floats:
+    """The part of each sensor that is covered."""
+    covered = np.zeros(sensors)
     for k in range(len(arcs)):
         start, end = arcs[k, 0] * sensors, arcs[k, 1] * sensors
         for sensor in range(int(start), math.ceil(end)):
             covered[sensor] += min(end, sensor + 1) - max(start, sensor)
-            pattern[sensor] = covered[sensor] > threshold + MARGIN
-    return pattern
+    return covered
 
 
 @kernel

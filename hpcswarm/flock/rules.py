@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from hpcswarm import usercode
 from hpcswarm.errors import InputError, unknown
+from hpcswarm.flock.optics import Optics
 from hpcswarm.parameters import Parameters
 
 MOVES = ("right", "left", "slow", "steady", "fast")
@@ -17,23 +18,38 @@ MOVES = ("right", "left", "slow", "steady", "fast")
 LONGEST = 1e12
 """The limit on lengths and coordinates, in radii. There, float64 resolves 1e-4 of a radius."""
 
+MOST_ACTIONS = 127
+"""A recorded move is one signed byte."""
+
+_USUAL_ORDER = 0.98
+
 # The choices that may also be a user's function.
-_BUILT_IN = {"predictor": ("ballistic", "order", "turning")}
+_BUILT_IN = {
+    "score": ("count", "continuous", "entropy"),
+    "predictor": ("ballistic", "order", "topological", "turning", "network"),
+    "actions": ("five", "sampled"),
+}
 
 # Parameters that count only with some values of a choice.
 _ONLY_WITH = {
-    "target_order": ("predictor", "order"),
+    "target_order": ("predictor", "order", "topological"),
+    "predictor_noise": ("predictor", "topological"),
     "expected_turn": ("predictor", "turning"),
+    "samples": ("actions", "sampled"),
+    "roll_outs": ("actions", "sampled"),
 }
+
+
+def _choice(name: str, text: str) -> Any:
+    words = _BUILT_IN[name]
+    return Field(words[0], description=f"{text}: {', '.join(words)} or FILE.py:NAME.")
 
 
 class Rules(Parameters):
     """How an agent scores its moves."""
 
     horizon: int = Field(4, ge=1, le=12, description="Steps that an agent looks ahead.")
-    score: Literal["count", "continuous", "entropy"] = Field(
-        "count", description="How the variety of future views is scored."
-    )
+    score: str = _choice("score", "How the variety of future views is scored")
     speed: float = Field(10, gt=0, description="Distance of a steady or turning move.")
     speed_change: float = Field(2, ge=0, description="Added by a fast move, taken by a slow one.")
     turn: float = Field(15, ge=0, le=180, description="Angle of a turning move, in degrees.")
@@ -48,19 +64,42 @@ class Rules(Parameters):
     collisions: Literal["swept", "endpoint", "none"] = Field(
         "swept", description="Where along a move a collision ends a future."
     )
-    predictor: str = Field(
-        "ballistic",
-        description="How the others are expected to fly: "
-        f"{', '.join(_BUILT_IN['predictor'])} or FILE.py:NAME.",
-    )
+    predictor: str = _choice("predictor", "How the others are expected to fly")
     target_order: float = Field(
-        0.98, gt=0, le=1, description="The order that the others are expected to keep."
+        _USUAL_ORDER, gt=0, le=1, description="The order that the others are expected to keep."
+    )
+    predictor_noise: float | None = Field(
+        None,
+        ge=0,
+        le=360,
+        description="Full width in degrees of the topological predictor's noise; by default that "
+        "which gives target_order.",
     )
     expected_turn: float = Field(
         3.75,
         ge=-180,
         le=180,
         description="Degrees by which the others are expected to turn left after each step.",
+    )
+    network: Annotated[str, BeforeValidator(str)] | None = Field(
+        None, description="Weights from `hpcswarm mimic`, in place of the shipped ones."
+    )
+    elongation: float = Field(
+        1, ge=1, le=20, description="Long semi-axis of an elliptical body, in radii."
+    )
+    long_axis: Literal["along", "across"] = Field(
+        "along", description="How an elliptical body lies to its heading."
+    )
+    blind_spot: float = Field(
+        0, ge=0, le=359, description="Full angle behind an agent that it cannot see, in degrees."
+    )
+    blind_sensors: Literal["masked", "rescaled"] = Field(
+        "masked", description="Whether sensors in the blind spot read 0, or all share the rest."
+    )
+    actions: str = _choice("actions", "The moves to choose from")
+    samples: int = Field(8, ge=2, le=MOST_ACTIONS, description="Sampled first moves per decision.")
+    roll_outs: int = Field(
+        32, ge=1, le=100_000, description="Random futures after each sampled move."
     )
 
     @field_validator(*_BUILT_IN)
@@ -81,6 +120,8 @@ class Rules(Parameters):
                 raise InputError(
                     f"{name} = {value}: this has no effect unless {choice} is {' or '.join(values)}"
                 )
+        if self.predictor_noise is not None and self.target_order != _USUAL_ORDER:
+            raise InputError("give target_order or predictor_noise, not both")
         return self
 
     @model_validator(mode="after")
@@ -95,9 +136,44 @@ class Rules(Parameters):
 
     @property
     def moves(self) -> tuple[tuple[float, float], ...]:
-        """The turn in radians and the distance of each of `MOVES`."""
+        """The turn in radians and the distance of each move. Sampled actions have none."""
+        if self.actions == "sampled":
+            raise InputError("actions = sampled: this needs a fixed set of moves")
+        if self.actions != "five":
+            from hpcswarm.flock import custom
+
+            return custom.moves(self)
+        return self.five_moves
+
+    @property
+    def five_moves(self) -> tuple[tuple[float, float], ...]:
+        """The turn in radians and the distance of each of `MOVES`, whatever the actions."""
         turn, speed, change = math.radians(self.turn), self.speed, self.speed_change
         return (-turn, speed), (turn, speed), (0, speed - change), (0, speed), (0, speed + change)
+
+    @property
+    def move_names(self) -> tuple[str, ...]:
+        """What to call each column of the scores."""
+        if self.actions == "five":
+            return MOVES
+        if self.actions == "sampled":
+            return tuple(f"sample {k}" for k in range(self.samples))
+        return tuple(f"{math.degrees(turn):g}°, {distance:g}" for turn, distance in self.moves)
+
+    @property
+    def optics(self) -> Optics:
+        """The body and the senses. Without sensors to mask, a blind spot narrows the field."""
+        axes = (float(self.elongation), 1.0)[:: 1 if self.long_axis == "along" else -1]
+        tangent, blind = self.half_width == "tangent" or self.elongation > 1, self.blind_spot / 360
+        origin, span, first, end = 0.0, 1.0, 0, 0
+        if blind and (self.blind_sensors == "rescaled" or self.score == "continuous"):
+            origin, span = (blind - 1) / 2, 1 - blind
+        elif blind:
+            # Those whose middle lies within the blind spot.
+            first = math.floor((1 - blind) / 2 * self.sensors + 0.5 + 1e-9)
+            end = max(self.sensors - first, first)
+        threshold = float(self.threshold)
+        return Optics(axes[0], axes[1], tangent, origin, span, self.sensors, threshold, first, end)
 
     def user_code(self) -> tuple[str, ...]:
         """The choices that name a user's function."""

@@ -1,14 +1,13 @@
 """The sensor pattern at each surviving pose, exactly as the reference gives it."""
 
-import math
-
 import numpy as np
 
+from hpcswarm.flock.optics import Optics
 from hpcswarm.flock.reference import sensor_pattern
-from hpcswarm.numerics.arcs import MARGIN, covered_arcs
-from hpcswarm.numerics.arrays import Complexes, Integers
+from hpcswarm.numerics.arcs import MARGIN, within
+from hpcswarm.numerics.arrays import Integers
 from hpcswarm.numerics.compiler import borrowing, compiled, inlined
-from hpcswarm.numerics.elementary import direction
+from hpcswarm.numerics.exact import exact_view
 from hpcswarm.numerics.lanes import (
     WIDTH,
     Lanes,
@@ -21,54 +20,55 @@ from hpcswarm.numerics.lanes import (
     store,
     where,
 )
-from hpcswarm.numerics.views import (
-    TURN_BITS,
-    UNKNOWN,
-    Discs,
-    Eyes,
-    Views,
-    look,
-    make_views,
-    offsets_from,
-)
+from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Bodies, Eyes, Views, look, make_views
 
 _WORD = 32
 
 
 @compiled
-def read_sensors(
-    eyes: Eyes, others: Discs, tangent: bool, sensors: int, threshold: float
-) -> Integers:
+def read_sensors(eyes: Eyes, others: Bodies, optics: Optics) -> Integers:
     """The patterns as bits, shape (tiles, words, WIDTH)."""
     # Angles are scaled so that a sensor spans 2**shift.
-    shift = TURN_BITS
-    while sensors << shift > 1 << TURN_BITS:
+    sensors, span, shift = optics.sensors, optics.span, TURN_BITS
+    while (sensors << shift) / span > 1 << TURN_BITS:
         shift -= 1
-    views = make_views(others.number, sensors << shift, tangent)
+    views = make_views(others.number, (sensors << shift) / span, optics.tangent, optics.origin)
     patterns = np.empty((len(eyes.sizes), (sensors + _WORD - 1) // _WORD, WIDTH), np.int32)
     doubts = np.empty((len(eyes.sizes), 2, WIDTH), np.int32)
-    level = int((threshold + MARGIN) * (1 << shift))
+    level = int((optics.threshold + MARGIN) * (1 << shift))
     _estimate(views, eyes, others, shift, level, patterns, doubts)
 
     for tile in range(len(eyes.sizes)):
         for lane in range(eyes.sizes[tile]):
             first, last = doubts[tile, 0, lane], min(doubts[tile, 1, lane], sensors - 1)
             if first <= last:
-                offsets, heading = offsets_from(eyes, tile, lane, others), eyes.headings[tile, lane]
-                offsets = _in_wedge(offsets, heading, first / sensors, (last + 1) / sensors)
-                on = sensor_pattern(covered_arcs(offsets, heading, tangent), sensors, threshold)
+                start, end = first * span / sensors, (last + 1) * span / sensors
+                arcs = within(exact_view(views, eyes, tile, lane, others, start, end), span, span)
+                on = sensor_pattern(arcs, sensors, optics.threshold)
                 for sensor in range(first, last + 1):
                     word, bit = divmod(sensor, _WORD)
                     cleared = patterns[tile, word, lane] & ~(1 << bit)
                     patterns[tile, word, lane] = cleared | int(on[sensor]) << bit
+    # Behind a narrowed field, `_estimate` carries on with sensors that do not exist.
+    _switch_off(patterns, sensors, patterns.shape[1] * _WORD)
+    _switch_off(patterns, optics.first_blind, optics.end_blind)
     return patterns
+
+
+@borrowing
+def _switch_off(patterns: Integers, first: int, end: int) -> None:
+    zero = fill(np.int32(0))
+    for word in range(first // _WORD, (end + _WORD - 1) // _WORD):
+        kept = ~_bits_from(zero + (first - word * _WORD)) | _bits_from(zero + (end - word * _WORD))
+        for tile in range(len(patterns)):
+            store(patterns[tile], word, load(patterns[tile], word) & kept)
 
 
 @borrowing
 def _estimate(
     views: Views,
     eyes: Eyes,
-    others: Discs,
+    others: Bodies,
     shift: int,
     level: int,
     patterns: Integers,
@@ -144,16 +144,3 @@ def _pack_runs(views: Views, rows: int, words: Integers) -> None:
             elif all_lanes(low > _WORD):
                 break
         store(words, word, bits)
-
-
-@compiled
-def _in_wedge(offsets: Complexes, heading: float, first: float, last: float) -> Complexes:
-    """Drop discs that cannot reach between two angles, given in turns from the heading."""
-    if last - first > 0.5:
-        return offsets
-    right, left = direction(-heading - first * math.tau), direction(-heading - last * math.tau)
-    kept = 0
-    for offset in offsets:
-        offsets[kept] = offset
-        kept += ((offset * right).imag > -1.01) & ((offset * left).imag < 1.01)
-    return offsets[:kept]

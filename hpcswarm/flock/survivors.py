@@ -8,8 +8,10 @@ from hpcswarm.flock.futures import MOST_MOVES, Graph, load_moves
 from hpcswarm.flock.reference import CONTACT, touches
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, compiled, inlined
+from hpcswarm.numerics.generic import generic
 from hpcswarm.numerics.lanes import (
     WIDTH,
+    Lanes,
     any_lane,
     bitmask,
     fill,
@@ -23,7 +25,7 @@ from hpcswarm.numerics.lanes import (
     trailing_zeros,
     where,
 )
-from hpcswarm.numerics.views import Discs, Eyes
+from hpcswarm.numerics.views import Bodies, Eyes, scale_of
 
 
 class Survivors(NamedTuple):
@@ -43,17 +45,30 @@ class Survivors(NamedTuple):
     sequences: Integers
 
 
-class _Moves(NamedTuple):
-    """Where each move from a tile ends, and -1 if it is free or else 0: (moves, WIDTH)."""
+class Moves(NamedTuple):
+    """The moves from a tile.
+
+    Attributes:
+        x, y: (moves, WIDTH). Where each ends.
+        free: (moves, WIDTH). -1 unless it collides, or else 0.
+        facings_x, facings_y: (moves + 1, WIDTH). Unit headings after each, and last those before.
+    """
 
     x: Floats
     y: Floats
     free: Integers
+    facings_x: Floats
+    facings_y: Floats
 
 
 @compiled
-def find_survivors(graph: Graph, others: Discs, collide: bool, swept: bool) -> Survivors:
-    """Walk the graph depth by depth, dropping the moves that meet the others."""
+def find_survivors(
+    graph: Graph, columns: Integers, others: Bodies, collide: bool, swept: bool
+) -> Survivors:
+    """Walk the graph depth by depth, dropping the moves that meet the others.
+
+    `columns`, (roots, moves), says as which first move each move from a root counts, or -1.
+    """
     room = len(graph.positions) // WIDTH + len(graph.levels)
     x, y, headings = np.empty((room, WIDTH)), np.empty((room, WIDTH)), np.empty((room, WIDTH))
     depths, sizes = np.empty(room, np.int64), np.empty(room, np.int64)
@@ -61,21 +76,31 @@ def find_survivors(graph: Graph, others: Discs, collide: bool, swept: bool) -> S
     paths = np.zeros((len(graph.positions), MOST_MOVES), np.int32)
     sequences = np.zeros(MOST_MOVES, np.int32)
     shape = (graph.children.shape[1], WIDTH)
-    moves = _Moves(np.empty(shape), np.empty(shape), np.empty(shape, np.int32))
+    facings_x, facings_y = np.empty((shape[0] + 1, WIDTH)), np.empty((shape[0] + 1, WIDTH))
+    moves = Moves(np.empty(shape), np.empty(shape), np.empty(shape, np.int32), facings_x, facings_y)
     found = Survivors(Eyes(x, y, headings, depths, sizes), poses, paths, sequences)
-    tiles = _walk(graph, others, collide, swept, found, moves)
-    # Tile 0 is the agent itself, whose present view does not count.
-    eyes = Eyes(x[1:tiles], y[1:tiles], headings[1:tiles], depths[1:tiles], sizes[1:tiles])
-    return Survivors(eyes, poses[1:tiles], paths, sequences)
+    # The roots are the agent itself, whose present view does not count.
+    seen = slice(
+        padded(len(columns)) // WIDTH, _walk(graph, columns, others, collide, swept, found, moves)
+    )
+    eyes = Eyes(x[seen], y[seen], headings[seen], depths[seen], sizes[seen])
+    return Survivors(eyes, poses[seen], paths, sequences)
 
 
 @borrowing
 def _walk(
-    graph: Graph, others: Discs, collide: bool, swept: bool, found: Survivors, moves: _Moves
+    graph: Graph,
+    columns: Integers,
+    others: Bodies,
+    collide: bool,
+    swept: bool,
+    found: Survivors,
+    moves: Moves,
 ) -> int:
     paths, children, poses = found.paths, graph.children, found.poses
-    poses[0, 0] = 0
-    first_tile, tiles = 0, _fill_tiles(found, graph, 0, 1, 0)
+    for root in range(len(columns)):
+        poses[root // WIDTH, root % WIDTH] = root
+    first_tile, tiles = 0, _fill_tiles(found, graph, 0, len(columns), 0)
     for depth in range(1, len(graph.levels) - 1):
         for tile in range(first_tile, tiles):
             for move in range(len(moves.free)):
@@ -84,6 +109,7 @@ def _walk(
                     end = graph.positions[children[poses[tile, lane], move]]
                     moves.x[move, lane], moves.y[move, lane] = end.real, end.imag
             if collide:
+                orient(others, moves, graph, poses[tile])
                 _mark_collisions(moves, found.eyes, tile, others, swept)
             for lane in range(found.eyes.sizes[tile]):
                 parent = poses[tile, lane]
@@ -93,9 +119,8 @@ def _walk(
                     store(
                         paths, child, load_moves(paths, child) + (leaving & moves.free[move, lane])
                     )
-        if depth == 1:
-            for move in range(len(moves.free)):
-                paths[children[0, move], move] = -moves.free[move, 0]
+            if depth == 1:
+                _begin_paths(found, tile, children, columns, moves)
 
         count, sequences = 0, load_moves(found.sequences, 0)
         for pose in range(graph.levels[depth], graph.levels[depth + 1]):
@@ -105,6 +130,17 @@ def _walk(
         store(found.sequences, 0, sequences)
         first_tile, tiles = tiles, _fill_tiles(found, graph, tiles, count, depth)
     return tiles
+
+
+@inlined
+def _begin_paths(
+    found: Survivors, tile: int, children: Integers, columns: Integers, moves: Moves
+) -> None:
+    for lane in range(found.eyes.sizes[tile]):
+        root = found.poses[tile, lane]
+        for move in range(len(moves.free)):
+            if columns[root, move] >= 0:
+                found.paths[children[root, move], columns[root, move]] -= moves.free[move, lane]
 
 
 @inlined
@@ -123,20 +159,26 @@ def _fill_tiles(found: Survivors, graph: Graph, first_tile: int, count: int, dep
 
 
 @inlined
-def _span(rows: Floats) -> tuple[float, float]:
-    """The coordinates beyond which a disc touches none of those in the rows."""
+def _span(rows: Floats, contact: float) -> tuple[float, float]:
+    """The coordinates beyond which a body touches none of those in the rows."""
     low = high = load(rows, 0)
     for row in range(1, len(rows)):
         low, high = minimum(low, load(rows, row)), maximum(high, load(rows, row))
-    return lowest(low) - CONTACT, highest(high) + CONTACT
+    return lowest(low) - contact, highest(high) + contact
 
 
 @inlined
-def _mark_collisions(moves: _Moves, eyes: Eyes, tile: int, others: Discs, swept: bool) -> None:
-    depth = eyes.scenes[tile]
+def _mark_collisions(moves: Moves, eyes: Eyes, tile: int, others: Bodies, swept: bool) -> None:
+    depth, contact = eyes.scenes[tile], CONTACT * scale_of(others).extent
     x0, y0, x1, y1 = others.x[depth], others.y[depth], others.x[depth + 1], others.y[depth + 1]
-    (left0, right0), (left1, right1) = _span(eyes.x[tile : tile + 1]), _span(moves.x)
-    (bottom0, top0), (bottom1, top1) = _span(eyes.y[tile : tile + 1]), _span(moves.y)
+    (left0, right0), (left1, right1) = (
+        _span(eyes.x[tile : tile + 1], contact),
+        _span(moves.x, contact),
+    )
+    (bottom0, top0), (bottom1, top1) = (
+        _span(eyes.y[tile : tile + 1], contact),
+        _span(moves.y, contact),
+    )
     start_x, start_y = load(eyes.x, tile), load(eyes.y, tile)
     for first in range(0, others.number, WIDTH):
         # An agent that is off to the same side before and after the move is so throughout.
@@ -153,7 +195,22 @@ def _mark_collisions(moves: _Moves, eyes: Eyes, tile: int, others: Discs, swept:
         close = bitmask(aside <= 0) & (1 << min(others.number - first, WIDTH)) - 1
         while close:
             k, close = first + trailing_zeros(close), close & close - 1
-            for move in range(len(moves.free)):
-                last_x, last_y = x1[k] - load(moves.x, move), y1[k] - load(moves.y, move)
-                hit = touches(x0[k] - start_x, y0[k] - start_y, last_x, last_y, swept)
-                store(moves.free, move, where(hit, 0, load(moves.free, move)))
+            block(others, depth, k, x0[k] - start_x, y0[k] - start_y, moves, swept)
+
+
+@generic
+@inlined
+def orient(others: Bodies, moves: Moves, graph: Graph, poses: Integers) -> None:
+    """Fill in the facings of the moves from these poses, for bodies that have a front."""
+
+
+@generic
+@inlined
+def block(
+    others: Bodies, depth: int, k: int, first_x: Lanes, first_y: Lanes, moves: Moves, swept: bool
+) -> None:
+    """Mark the moves from `depth` that meet body k, which has these offsets before them."""
+    x, y = others.x[depth + 1, k], others.y[depth + 1, k]
+    for move in range(len(moves.free)):
+        hit = touches(first_x, first_y, x - load(moves.x, move), y - load(moves.y, move), swept)
+        store(moves.free, move, where(hit, 0, load(moves.free, move)))

@@ -5,15 +5,18 @@ rounding, so that callers can redo with `arcs.covered_arcs` whatever the roundin
 
 Most of the speed comes from taking the discs in order of their bearing from the tile's centre.
 Arcs that follow each other then mostly overlap in every lane, and are joined before the sort.
+
+Another kind of body gives its own versions of the `generic` functions, as `ellipses` does.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hpcswarm.numerics.arrays import Array, Complexes, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, compiled, inlined
+from hpcswarm.numerics.generic import generic
 from hpcswarm.numerics.lanes import (
     WIDTH,
     Lanes,
@@ -43,16 +46,16 @@ UNKNOWN = -1
 """The error of a lane that float32 cannot resolve: its eye almost touches a disc."""
 
 # Minimax polynomials for f(t)/t in t², each good to 5e-8 rad on its interval.
-_ATAN = (  # [0, 1]
+ATAN = (  # [0, 1]
     *(-0.00405456205, 0.0218629397, -0.0559123013, 0.0964219552),
     *(-0.139086289, 0.199465655, -0.333298608, 0.999999336),
 )
-_ASIN = (0.0585045233, 0.0353326288, 0.0762615156, 0.166598558, 1.00000102)  # [0, 0.535]
-_SMALL_ATAN = (0.193248588, -0.333240528, 0.99999968)  # [0, 1 / _FAR]
-_SMALL_ASIN = (0.0772257045, 0.166635469, 1.00000011)  # [0, 1 / _FAR]
-_FAR = 6.0
+ASIN = (0.0585045233, 0.0353326288, 0.0762615156, 0.166598558, 1.00000102)  # [0, 0.535]
+SMALL_ATAN = (0.193248588, -0.333240528, 0.99999968)  # [0, 1 / FAR]
+SMALL_ASIN = (0.0772257045, 0.166635469, 1.00000011)  # [0, 1 / FAR]
+FAR = 6.0
 
-# An edge is wrong by at most _ERROR + _PARALLAX_ERROR · (reach + 1) / distance, in radians.
+# An edge is wrong by at most _ERROR + _PARALLAX_ERROR · (reach + blur) / distance, in radians.
 # The first term is the rounding of the angles. The second is that of the offsets, which grows
 # with the eye's reach from the tile's centre.
 _ERROR, _PARALLAX_ERROR = 8e-7, 2.4e-7
@@ -94,10 +97,30 @@ class Discs(NamedTuple):
     number: int
 
 
+Bodies = Any
+"""In annotations, `Discs` or another named tuple that begins like it."""
+
+
+class Scale(NamedTuple):
+    """The lengths of a kind of body.
+
+    Attributes:
+        extent: How far it reaches from its centre.
+        far: The distance from which `far_arc` holds.
+        blur: Its own part in the rounding of offsets.
+    """
+
+    extent: float
+    far: float
+    blur: float
+
+
 class Views(NamedTuple):
     """The result of `look`, and its working memory. Angles count `turn` to the circle.
 
     Attributes:
+        origin: The direction of angle 0, in turns from an eye's heading.
+        rounding: How far whole numbers may move an edge.
         starts, ends: (rows, WIDTH). The arcs' starts and ends, each sorted on its own, so a lane
             has a gap wherever `starts[k + 1] > ends[k]`.
         errors: (WIDTH,). How far each lane's edges may be from the truth, or UNKNOWN.
@@ -105,6 +128,8 @@ class Views(NamedTuple):
 
     turn: int
     tangent: bool
+    origin: float
+    rounding: int
     starts: Integers
     ends: Integers
     errors: Integers
@@ -118,8 +143,9 @@ class Views(NamedTuple):
 
 
 @compiled
-def make_views(discs: int, turn: int, tangent: bool) -> Views:
-    """Room to look at `discs` discs, with `turn` a multiple of 8."""
+def make_views(discs: int, circle: float, tangent: bool, origin: float = 0.0) -> Views:
+    """Room to look at `discs` bodies, in angles that count `circle` to a turn."""
+    turn = int(circle) // 8 * 8
     size, indices = padded(discs + 1), 1
     while indices < discs:
         indices *= 2
@@ -129,6 +155,8 @@ def make_views(discs: int, turn: int, tangent: bool) -> Views:
     return Views(
         turn,
         tangent,
+        origin,
+        4 + math.ceil(circle - turn),
         empty_rows(size),
         empty_rows(size),
         np.empty(WIDTH, np.int32),
@@ -143,7 +171,7 @@ def make_views(discs: int, turn: int, tangent: bool) -> Views:
 
 
 @compiled
-def offsets_from(eyes: Eyes, tile: int, lane: int, discs: Discs) -> Complexes:
+def offsets_from(eyes: Eyes, tile: int, lane: int, discs: Bodies) -> Complexes:
     """The discs' centres relative to one eye, for `arcs.covered_arcs`."""
     scene, x, y = eyes.scenes[tile], eyes.x[tile, lane], eyes.y[tile, lane]
     offsets = np.empty(discs.number, np.complex128)
@@ -153,7 +181,7 @@ def offsets_from(eyes: Eyes, tile: int, lane: int, discs: Discs) -> Complexes:
 
 
 @borrowing
-def look(views: Views, eyes: Eyes, tile: int, discs: Discs, own_discs: int, widen: bool) -> int:
+def look(views: Views, eyes: Eyes, tile: int, discs: Bodies, own_discs: int, widen: bool) -> int:
     """Fill `views` with what a tile sees, and return the number of its rows in use.
 
     Args:
@@ -167,32 +195,34 @@ def look(views: Views, eyes: Eyes, tile: int, discs: Discs, own_discs: int, wide
     if column == 0:
         _order_discs(views, eyes, tile, discs)
     centre_x, centre_y = views.centres[0, column], views.centres[1, column]
-    x, y = discs.x[eyes.scenes[tile]], discs.y[eyes.scenes[tile]]
+    scene, scale = eyes.scenes[tile], scale_of(discs)
+    x, y = discs.x[scene], discs.y[scene]
     for k in range(0, discs.number, WIDTH):
         store(views.offsets_x, k, to_float32(load(x, k) - centre_x))
         store(views.offsets_y, k, to_float32(load(y, k) - centre_y))
     eye_x = to_float32(load(eyes.x, tile) - centre_x)
     eye_y = to_float32(load(eyes.y, tile) - centre_y)
 
-    rows = _cast_far_arcs(views, column, eye_x, eye_y)
-    nearest, coincident = fill(np.float32(_FAR**2)), fill(np.int32(0))
+    rows = _cast_far_arcs(discs, views, scene, column, eye_x, eye_y)
+    nearest, coincident = fill(np.float32((scale.far / scale.extent) ** 2)), fill(np.int32(0))
     for k in range(views.far_counts[column], discs.number):
         disc = views.keys[k, column] & views.index_mask
         dx, dy = views.offsets_x[disc] - eye_x, views.offsets_y[disc] - eye_y
         at_eye = (dx == 0) & (dy == 0)
-        bearing, half, leg_squared = _near_arc(dx, dy, views)
-        store(views.starts, rows, where(at_eye, 0, bearing - half))
-        store(views.ends, rows, where(at_eye, 0, bearing + half))
+        start, end, leg_squared = near_arc(discs, views, scene, disc, dx, dy)
+        store(views.starts, rows, where(at_eye, 0, start))
+        store(views.ends, rows, where(at_eye, 0, end))
         nearest = where(at_eye, nearest, minimum(nearest, abs(leg_squared)))
         coincident = where(at_eye, coincident + 1, coincident)
         rows += 1
 
-    radians = _ERROR + _PARALLAX_ERROR * (sqrt(eye_x * eye_x + eye_y * eye_y) + 1) / sqrt(nearest)
-    errors = to_int32(minimum(radians, _WORST_ERROR) * (views.turn / math.tau)) + 4
+    reach = sqrt(eye_x * eye_x + eye_y * eye_y)
+    radians = _ERROR + _PARALLAX_ERROR * (reach + scale.blur) / sqrt(nearest)
+    errors = to_int32(minimum(radians, _WORST_ERROR) * (views.turn / math.tau)) + views.rounding
     resolved = (radians < _WORST_ERROR) & (coincident == own_discs)
     store(views.errors, 0, where(resolved, errors, UNKNOWN))
 
-    turns = load(eyes.headings, tile) / math.tau
+    turns = load(eyes.headings, tile) / math.tau + views.origin
     heading = to_int32((turns - floor(turns)) * views.turn)
     rows = _cut_at_heading(views, rows, heading, errors * int(widen))
     sort_lanes(views.starts, rows)
@@ -201,7 +231,7 @@ def look(views: Views, eyes: Eyes, tile: int, discs: Discs, own_discs: int, wide
 
 
 @borrowing
-def _order_discs(views: Views, eyes: Eyes, first: int, discs: Discs) -> None:
+def _order_discs(views: Views, eyes: Eyes, first: int, discs: Bodies) -> None:
     """For the next WIDTH tiles, one to a lane, sort the far discs by bearing and the near last."""
     last = min(first + WIDTH, len(eyes.scenes)) - 1
     for column in range(WIDTH):
@@ -211,7 +241,7 @@ def _order_discs(views: Views, eyes: Eyes, first: int, discs: Discs) -> None:
         x, y = x - centre_x, y - centre_y
         reach = math.sqrt(highest(x * x + y * y))
         views.centres[0, column], views.centres[1, column] = centre_x, centre_y
-        views.centres[2, column] = (reach + max(reach, _FAR)) ** 2
+        views.centres[2, column] = (reach + max(reach, scale_of(discs).far)) ** 2
         views.centres[3, column] = eyes.scenes[tile]
     centres_x, centres_y = load(views.centres, 0), load(views.centres, 1)
     far_squared, scenes = to_float32(load(views.centres, 2)), load(views.centres, 3)
@@ -239,34 +269,58 @@ def _odd_polynomial(coefficients: tuple[float, ...], t: Lanes, turn: int) -> Lan
     return to_int32(total * t)
 
 
+@generic
 @inlined
-def _locate_far(views: Views, key: int, eye_x: Lanes, eye_y: Lanes) -> tuple[Lanes, Lanes, int]:
-    """A far disc's inverse distance, the sine of its angle from a compass point, and that point."""
+def scale_of(discs: Bodies) -> Scale:
+    """The lengths of this kind of body."""
+    return Scale(1.0, FAR, 1.0)
+
+
+@inlined
+def far_offset(
+    views: Views, key: int, eye_x: Lanes, eye_y: Lanes
+) -> tuple[Any, Lanes, Lanes, float, float, int]:
+    """A far body's index and offset, and the vector and angle of the compass point nearest it."""
     disc, point = np.uint64(key & views.index_mask), np.uint64(key >> 30 - _COMPASS_BITS)
     dx, dy = views.offsets_x[disc] - eye_x, views.offsets_y[disc] - eye_y
-    nearness = 1 / sqrt(fma(dx, dx, dy * dy))
-    across = fma(dy, _COMPASS_X[point], dx * -_COMPASS_Y[point])
-    return nearness, across * nearness, views.compass[point]
+    return disc, dx, dy, _COMPASS_X[point], _COMPASS_Y[point], views.compass[point]
 
 
+@generic
 @inlined
-def _far_arc(views: Views, nearness: Lanes, sine: Lanes, compass: int) -> tuple[Lanes, Lanes]:
-    bearing = _odd_polynomial(_ASIN, sine, views.turn) + compass
-    half = _odd_polynomial(_SMALL_ASIN if views.tangent else _SMALL_ATAN, nearness, views.turn)
+def locate_far(
+    discs: Bodies, views: Views, scene: int, key: int, eye_x: Lanes, eye_y: Lanes
+) -> tuple[Lanes, Lanes, int]:
+    """A far disc's inverse distance, the sine of its angle from a compass point, and that point."""
+    _, dx, dy, point_x, point_y, compass = far_offset(views, key, eye_x, eye_y)
+    nearness = 1 / sqrt(fma(dx, dx, dy * dy))
+    return nearness, fma(dy, point_x, dx * -point_y) * nearness, compass
+
+
+@generic
+@inlined
+def far_arc(
+    discs: Bodies, views: Views, nearness: Lanes, sine: Lanes, compass: int
+) -> tuple[Lanes, Lanes]:
+    """The start and end of a far body's arc, from the result of `locate_far`."""
+    bearing = _odd_polynomial(ASIN, sine, views.turn) + compass
+    half = _odd_polynomial(SMALL_ASIN if views.tangent else SMALL_ATAN, nearness, views.turn)
     return bearing - half, bearing + half
 
 
 @inlined
-def _cast_far_arcs(views: Views, column: int, eye_x: Lanes, eye_y: Lanes) -> int:
+def _cast_far_arcs(
+    discs: Bodies, views: Views, scene: int, column: int, eye_x: Lanes, eye_y: Lanes
+) -> int:
     """Write the far discs' arcs, joining those that overlap beyond doubt in every lane."""
     keys, last = views.keys, views.far_counts[column] - 1
     if last < 0:
         return 0
     margin = int(2 * _WORST_ERROR / math.tau * views.turn)
-    located = _locate_far(views, keys[0, column], eye_x, eye_y)
-    row, (run_start, run_end) = 0, _far_arc(views, *located)
+    located = locate_far(discs, views, scene, keys[0, column], eye_x, eye_y)
+    row, (run_start, run_end) = 0, far_arc(discs, views, *located)
     start, end = run_start, run_end
-    located = _locate_far(views, keys[min(1, last), column], eye_x, eye_y)
+    located = locate_far(discs, views, scene, keys[min(1, last), column], eye_x, eye_y)
     # Three discs are in flight, each at its own stage, to hide the stages' latencies.
     for k in range(2, last + 3):
         apart = not all_lanes(minimum(run_end - start, end - run_start) > margin)
@@ -276,28 +330,46 @@ def _cast_far_arcs(views: Views, column: int, eye_x: Lanes, eye_y: Lanes) -> int
         # Arithmetic, because a branch here would be mispredicted.
         forget = np.int32(apart) << 30
         run_start, run_end = minimum(run_start + forget, start), maximum(run_end - forget, end)
-        start, end = _far_arc(views, *located)
-        located = _locate_far(views, keys[np.uint64(min(k, last)), column], eye_x, eye_y)
+        start, end = far_arc(discs, views, *located)
+        located = locate_far(
+            discs, views, scene, keys[np.uint64(min(k, last)), column], eye_x, eye_y
+        )
     store(views.starts, row, run_start)
     store(views.ends, row, run_end)
     return row + 1
 
 
 @inlined
-def _first_quadrant_angle(x: Lanes, y: Lanes, turn: int) -> Lanes:
-    return _odd_polynomial(_ATAN, (y - x) / (y + x), turn) + turn // 8
+def arctangent(slope: Lanes, turn: int) -> Lanes:
+    """For slopes from -1 to 1."""
+    return _odd_polynomial(ATAN, slope, turn)
 
 
 @inlined
-def _near_arc(dx: Lanes, dy: Lanes, views: Views) -> tuple[Lanes, Lanes, Lanes]:
-    """Any disc's bearing and half-width, and the square of the length that sets the latter."""
-    turn = views.turn
-    bearing = _first_quadrant_angle(abs(dx), abs(dy), turn)
-    bearing = where(dx < 0, turn // 2 - bearing, bearing)
+def _first_quadrant_angle(x: Lanes, y: Lanes, turn: int) -> Lanes:
+    return arctangent((y - x) / (y + x), turn) + turn // 8
+
+
+@inlined
+def bearing_of(x: Lanes, y: Lanes, turn: int) -> Lanes:
+    """A vector's angle, within half a turn of 0."""
+    bearing = _first_quadrant_angle(abs(x), abs(y), turn)
+    bearing = where(x < 0, turn // 2 - bearing, bearing)
+    return where(y < 0, -bearing, bearing)
+
+
+@generic
+@inlined
+def near_arc(
+    discs: Bodies, views: Views, scene: int, disc: int, dx: Lanes, dy: Lanes
+) -> tuple[Lanes, Lanes, Lanes]:
+    """The start and end of any body's arc, and the square of the length that sets its width."""
+    bearing = bearing_of(dx, dy, views.turn)
     # Both half-widths are atan(1 / leg): the leg is the distance, or the tangent's length.
     leg_squared = fma(dx, dx, fma(dy, dy, -1 if views.tangent else 0))
-    half = _first_quadrant_angle(sqrt(abs(leg_squared)), fill(np.float32(1)), turn)
-    return where(dy < 0, -bearing, bearing), where(leg_squared < 0, turn // 2, half), leg_squared
+    half = _first_quadrant_angle(sqrt(abs(leg_squared)), fill(np.float32(1)), views.turn)
+    half = where(leg_squared < 0, views.turn // 2, half)
+    return bearing - half, bearing + half, leg_squared
 
 
 @inlined

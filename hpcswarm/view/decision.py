@@ -7,7 +7,7 @@ from matplotlib.patches import Wedge
 from numpy.typing import ArrayLike
 
 from hpcswarm.errors import InputError
-from hpcswarm.flock import MOVES, Rules, scores
+from hpcswarm.flock import Rules, scores
 from hpcswarm.flock.decisions import checked_snapshot
 from hpcswarm.flock.inspection import branches, sight
 from hpcswarm.numerics.arrays import as_pairs
@@ -50,12 +50,12 @@ def draw_decision(
         drawn = list(lines[chosen])
         axes.add_collection(LineCollection(drawn, colors=colour, lw=width, label=label))
 
-    size, offsets = 2 * rules.radius, points - points[agent]
+    size, offsets, optics = 2 * rules.radius, points - points[agent], rules.optics
     axes.add_collection(
         EllipseCollection(
-            size,
-            size,
-            0,
+            size * optics.along,
+            size * optics.across,
+            np.degrees(angles),
             units="xy",
             offsets=offsets,
             offset_transform=axes.transData,
@@ -67,9 +67,11 @@ def draw_decision(
         *offsets.T, np.cos(angles), np.sin(angles), color=INK, angles="xy", width=0.002, scale=35
     )
     _, pattern = sight(points, angles, agent, rules)
-    edges, ring = np.degrees(angles[agent]) + np.linspace(0, 360, rules.sensors + 1), 2.5 * size
+    turns = optics.origin + np.linspace(0, optics.span, rules.sensors + 1)
+    edges, ring = np.degrees(angles[agent]) + 360 * turns, (1.5 + rules.elongation) * size
     sectors = [Wedge((0, 0), ring, *edges[k : k + 2], width=ring / 3) for k in range(rules.sensors)]
     faces = np.where(pattern, INK, "white")
+    faces[optics.first_blind : optics.end_blind] = GREY
     axes.add_collection(
         PatchCollection(sectors, facecolors=faces, edgecolors=GREY, lw=0.3, zorder=3)
     )
@@ -79,7 +81,9 @@ def draw_decision(
     axes.set(xlim=middle[0] + [-reach, reach], ylim=middle[1] + [-reach, reach], aspect="equal")
     axes.set(xlabel="x from the agent", ylabel="y from the agent")
     axes.set_title(
-        ", ".join(f"{m} {s:.4g}" for m, s in zip(MOVES, own, strict=True)), fontsize="medium"
+        ", ".join(f"{m} {s:.4g}" for m, s in zip(rules.move_names, own, strict=True)),
+        fontsize="medium",
+        wrap=True,
     )
     axes.legend(fontsize="small", loc="lower left")
     return axes

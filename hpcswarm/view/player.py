@@ -14,7 +14,7 @@ from hpcswarm.engine.files import PathLike, output_path, replacing
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.settings import Progress
 from hpcswarm.errors import InputError
-from hpcswarm.flock import MOVES, Flock
+from hpcswarm.flock import Flock
 from hpcswarm.flock.decisions import choose_moves
 from hpcswarm.flock.flight import scores_at
 from hpcswarm.flock.inspection import sight
@@ -74,7 +74,10 @@ def _gather(
     tracks: Tracks, run: Run | None, room: float, team: Team, progress: Progress | None
 ) -> dict[str, Any]:
     flock = run.model if run and isinstance(run.model, Flock) else None
-    per_agent = 4 * tracks.dimensions + 7 + (25 + math.ceil(flock.sensors / 8) if flock else 0)
+    flock = flock if flock and flock.is_replayable else None
+    per_agent = 4 * tracks.dimensions + 7
+    if flock:
+        per_agent += 5 + 4 * len(flock.move_names) + math.ceil(flock.sensors / 8)
     crowd = (
         max(len(frame.ids) for frame in tracks.frames())
         if run is None or "present" in run.frames
@@ -117,7 +120,7 @@ def _gather(
         "palettes": {by: palette_for(tracks, by) for by in get_args(Colouring)},
         "labels": labels,
         "flock": flock
-        and {"moves": MOVES, **flock.model_dump(include={"sensors", "score", "half_width"})},
+        and {"moves": flock.move_names, "score": flock.score, **flock.optics._asdict()},
         "times": _packed(times, "<f8"),
         "series": {name: _packed(values, "<f4") for name, values in series.items()},
         "frames": frames,

@@ -10,8 +10,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from hpcswarm import InputError
 from hpcswarm.flock import Rules, reference, scores
 from hpcswarm.flock.futures import build_graph
+from hpcswarm.flock.predictors import predict
+from hpcswarm.flock.rollouts import roll_outs
 
 SCORES = ("count", "continuous", "entropy")
+OWN = Path(__file__).with_name("own_rules.py")
 SETTLED = np.loadtxt(Path(__file__).with_name("settled.txt"))
 POSITIONS, HEADINGS = SETTLED[:, :2], SETTLED[:, 2]
 
@@ -84,6 +87,70 @@ def test_kernel_matches_the_reference(situation):
     positions, headings, rules = situation
     expected = reference.scores(positions, headings, Rules(**rules))
     assert_same(scores(positions, headings, **rules), expected, rules["score"])
+
+
+def literal_scores(positions, headings, **rules):
+    rules, agents = Rules(**rules), np.arange(len(positions))
+    flown = predict(rules, {"position": positions, "heading": headings}, 0, 1)
+    sampled = rules.actions == "sampled"
+    drawn = roll_outs(rules, agents, range(rules.samples), 0, 1) if sampled else None
+    return reference.scores(positions, headings, rules, flown, drawn)
+
+
+@st.composite
+def variations(draw):
+    pick = lambda *options: draw(st.sampled_from(options))  # noqa: E731
+    positions, headings, rules = draw(situations())
+    rules |= {
+        "elongation": pick(1, 3, 1.01, 2, 7.3, 20),
+        "long_axis": pick("along", "across"),
+        "blind_spot": pick(0, 64, 1, 45, 180, 210, 359),
+        "blind_sensors": pick("masked", "rescaled"),
+    }
+    rules |= pick(
+        {},
+        {"predictor": "order", "target_order": 0.9},
+        {"predictor": "turning", "expected_turn": 30},
+        {"predictor": "topological", "predictor_noise": 40},
+        {"predictor": f"{OWN}:standing"},
+    )
+    few = len(positions) < 20
+    rules |= pick(
+        {},
+        {"actions": "sampled", "samples": pick(2, 9), "roll_outs": pick(1, 19 if few else 2)},
+        {"actions": f"{OWN}:eleven_moves", "horizon": 2 if few else 1},
+    )
+    return positions, headings, rules
+
+
+@settings(max_examples=200)
+@given(variations())
+def test_any_mix_of_variants_matches_the_reference(situation):
+    positions, headings, rules = situation
+    expected = literal_scores(positions, headings, **rules)
+    assert_same(scores(positions, headings, **rules), expected, rules["score"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"elongation": 3, "horizon": 3},
+        {
+            "elongation": 2,
+            "horizon": 3,
+            "long_axis": "across",
+            "predictor": "order",
+            "score": "continuous",
+        },
+        {"blind_spot": 210, "blind_sensors": "rescaled", "score": "entropy"},
+        {"blind_spot": 150, "actions": "sampled", "samples": 9, "roll_outs": 20},
+    ],
+    ids=str,
+)
+def test_variants_match_the_reference_in_a_settled_flock(rules):
+    expected = literal_scores(POSITIONS, HEADINGS, **rules)
+    assert_same(scores(POSITIONS, HEADINGS, **rules), expected, rules.get("score", "count"))
 
 
 @pytest.mark.slow

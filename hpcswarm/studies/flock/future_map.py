@@ -9,6 +9,7 @@ from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock
 from hpcswarm.flock.decisions import score_share
+from hpcswarm.flock.predictors import straight_on
 from hpcswarm.numerics.arrays import Floats, as_complex
 from hpcswarm.studies.claims import Claim, Finding, mean_of
 from hpcswarm.studies.lab import Lab
@@ -55,7 +56,8 @@ def _best_count(positions: Floats, headings: Floats, place: complex, flock: Floc
         positions.copy(),
     )
     moved[nearest] = place.real, place.imag
-    return max(float(score_share(nearest, moved, headings, flock).max()), 0)
+    scores = score_share(nearest, moved, headings, flock, straight_on(headings, flock))
+    return max(float(scores.max()), 0)
 
 
 def run(lab: Lab) -> list[Finding]:

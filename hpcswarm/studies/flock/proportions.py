@@ -3,7 +3,7 @@
 import numpy as np
 
 from hpcswarm.flock import Flock
-from hpcswarm.flock.decisions import graph_of
+from hpcswarm.flock.futures import graph_of
 from hpcswarm.studies.claims import Claim, Finding, Measured
 from hpcswarm.studies.flock._common import NOT_RUN, shape
 from hpcswarm.studies.lab import Lab
