@@ -1,0 +1,115 @@
+"""A small network that estimates the values of boards (figure 3.10)."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hpcswarm.errors import InputError
+from hpcswarm.futures.lava import rules
+from hpcswarm.futures.lava.rules import BLOCKS, CELLS, GLOVED, GLOVES, SIDE
+from hpcswarm.futures.lava.values import judge_of, values_of
+from hpcswarm.futures.parameters import Schooling, Valuation
+from hpcswarm.learning import Learner, Network, shuffled
+from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.numerics.compiler import kernel
+from hpcswarm.numerics.keyed import Purpose, uniform
+
+INPUTS = 3 + 2 * BLOCKS
+_HIDDEN, _GLOVED_PART = (32, 32), 0.9
+# No user's seed is negative, so no network has been trained on this draw.
+_TEST_BOARDS, _TEST_SEED = 10_000, -1
+
+
+def train(*, progress: Callable[[int, int], None] | None = None, **schooling: Any) -> Network:
+    """Fit sampled values of random boards. The settings are those of `Schooling`."""
+    plan = Schooling(**schooling)
+    learner = Learner(_HIDDEN, seed=(seed := plan.chosen_seed()), rate=3e-3)
+    boards = random_boards(plan.states, _GLOVED_PART, seed)
+    targets = values_of(boards, judge_of(plan, sampled=True), seed)
+    mean, spread = targets.mean(), targets.std()
+    for epoch in range(plan.epochs):
+        for chunk in shuffled(plan.states, seed, epoch):
+            learner.learn(features(boards[chunk]), (targets[chunk] - mean) / spread)
+        if progress:
+            progress(epoch + 1, plan.epochs)
+    weights, biases = zip(*learner.network.layers(), strict=True)
+    return Network.of(
+        [*weights[:-1], weights[-1] * spread], [*biases[:-1], biases[-1] * spread + mean]
+    )
+
+
+def random_boards(count: int, gloved_part: float, seed: int) -> Integers:
+    """The numbers of uniform boards, in some of which the agent has the gloves."""
+    cells, gloved = _scattered(count, gloved_part, seed)
+    return rules.numbers_of(cells, gloved)
+
+
+def features(boards: Integers) -> Array:
+    """The agent's place, whether it has the gloves, and the blocks' offsets, nearest first."""
+    return _features(boards, rules.layouts())
+
+
+def misfit(network: Network, **valuation: Any) -> float:
+    """The root mean square of a network's error against exact values, on random boards."""
+    boards = random_boards(_TEST_BOARDS, _GLOVED_PART, _TEST_SEED)
+    errors = network(features(boards))[:, 0] - values_of(
+        boards, judge_of(Valuation(**valuation)), 0
+    )
+    return float(np.sqrt((errors * errors).mean()))
+
+
+def require_fit(network: Network) -> None:
+    """Refuse a network that was made for something else."""
+    if (network.sizes[0], network.sizes[-1]) != (INPUTS, 1):
+        raise InputError(
+            f"a network with layers of {network.sizes.tolist()}: the lava game's has {INPUTS} "
+            "inputs and 1 output; make one with hpcswarm futures train"
+        )
+
+
+def table_of(network: Network) -> Floats:
+    """The network's value of every board."""
+    return _table(network.sizes.tobytes(), network.values.tobytes())
+
+
+@rules.shared
+def _table(sizes: bytes, values: bytes) -> Floats:
+    network = Network(
+        np.frombuffer(sizes, np.int64).copy(), np.frombuffer(values, np.float32).copy()
+    )
+    chunks = np.array_split(np.arange(2 * GLOVED), 256)
+    # No value is negative, which leaves such numbers to mark those that are unknown.
+    return np.concatenate([network(features(chunk))[:, 0] for chunk in chunks], dtype=float).clip(0)
+
+
+@kernel
+def _scattered(count: int, gloved_part: float, seed: int) -> tuple[Array, Array]:
+    cells, gloved = np.empty((count, 1 + BLOCKS), np.uint8), np.empty(count, np.bool_)
+    for board in range(count):
+        gloved[board] = uniform(seed, Purpose.START_POSITION, board, 0) < gloved_part
+        taken, placed, draws = 0 if gloved[board] else 1 << GLOVES, 0, 0
+        while placed <= BLOCKS:
+            draws += 1
+            cell = int(CELLS * uniform(seed, Purpose.START_POSITION, board, draws))
+            if not taken >> cell & 1:
+                cells[board, placed], taken, placed = cell, taken | 1 << cell, placed + 1
+    return cells, gloved
+
+
+@kernel
+def _features(boards: Integers, layouts: Array) -> Array:
+    rows, keys = np.empty((len(boards), INPUTS), np.float32), np.empty(BLOCKS, np.int64)
+    for row, board in enumerate(boards):
+        y, x = divmod(board % CELLS, SIDE)
+        rows[row, 0], rows[row, 1] = (x - 2.5) / 2, (y - 2.5) / 2
+        rows[row, 2] = board >= GLOVED
+        for k in range(BLOCKS):
+            cell = np.int64(layouts[board % GLOVED // CELLS, k])
+            keys[k] = ((cell % SIDE - x) ** 2 + (cell // SIDE - y) ** 2) * CELLS + cell
+        for own in keys:
+            place, cell = 3, own % CELLS
+            for other in keys:
+                place += 2 * int(other < own)
+            rows[row, place], rows[row, place + 1] = (cell % SIDE - x) / 2, (cell // SIDE - y) / 2
+    return rows
