@@ -8,7 +8,14 @@ from support import ROOT
 from hpcswarm import Flock
 from hpcswarm.cli.main import execute
 
-NEEDING_MORE_THAN_A_LAPTOP = ("cluster", "performance", "stability", "studies-", "test-functions")
+NEEDING_MORE_THAN_A_LAPTOP = (
+    "cluster",
+    "gpu",
+    "performance",
+    "stability",
+    "studies-",
+    "test-functions",
+)
 PAGES = [
     "README.md",
     *(
@@ -33,8 +40,8 @@ def test_the_examples_run(page):
 
 
 def test_every_parameter_of_the_flock_is_documented():
-    page = (ROOT / "docs/flock.md").read_text()
-    assert [name for name in Flock.model_fields if f"\n| `{name}` |" not in page] == []
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
+    assert [name for name in Flock.model_fields if f"\n| `{name}` |" not in pages] == []
 
 
 def test_links_lead_somewhere():

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from hpcswarm import __version__
-from hpcswarm.cli import cluster, files, lyapunov, mimic, models, studies, swarms
+from hpcswarm.cli import chemistry, cluster, files, lyapunov, mimic, models, studies, swarms
 from hpcswarm.errors import STOPPED_STATUS, InputError, Stopped
 from hpcswarm.parallel import launch
 from hpcswarm.registry import MODELS
@@ -32,6 +32,7 @@ def program() -> click.Group:
             models.sweep_group(),
             lyapunov.lyapunov,
             mimic.mimic,
+            *(chemistry.recipe, chemistry.clusters),
             studies.reproduce,
             *(files.resume, files.info, cluster.job, cluster.doctor),
             *(swarms.measure, swarms.plot, swarms.movie, swarms.view, swarms.export),
