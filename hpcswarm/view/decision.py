@@ -53,8 +53,8 @@ def draw_decision(
     size, offsets, optics = 2 * rules.radius, points - points[agent], rules.optics
     axes.add_collection(
         EllipseCollection(
-            size * optics.along,
-            size * optics.across,
+            np.full(len(points), size * optics.along),
+            np.full(len(points), size * optics.across),
             np.degrees(angles),
             units="xy",
             offsets=offsets,
