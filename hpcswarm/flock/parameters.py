@@ -10,6 +10,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.flock.rules import LONGEST
 from hpcswarm.flock.steering.parameters import Steering
 from hpcswarm.model import Line, Model, Spread, State
+from hpcswarm.parameters import Parameters
 
 
 class Flock(Steering, Model):
@@ -143,3 +144,12 @@ class Flock(Steering, Model):
 
             return estimate_poses(self.moves, self.horizon)
         return 3.4 ** (self.horizon + 1)
+
+
+class Iteration(Parameters):
+    """When the search for a self-consistent order ends."""
+
+    iterations: int = Field(10, ge=1, le=1000, description="The most runs to make.")
+    tolerance: float = Field(
+        0.001, ge=0, le=1, description="Stop once a run's order is this close to its target."
+    )
