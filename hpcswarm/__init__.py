@@ -8,7 +8,7 @@ from hpcswarm.errors import InputError, Stopped
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from hpcswarm import flock, pso, threat
+    from hpcswarm import flock, futures, pso, threat
     from hpcswarm.analysis.summary import Measurements
     from hpcswarm.analysis.tracks import Tracks
     from hpcswarm.engine.estimates import estimate
@@ -33,6 +33,7 @@ else:
         __name__,
         {
             "flock": "flock",
+            "futures": "futures",
             "pso": "pso",
             "threat": "threat",
             "chemistry": "particles.chemistry",
@@ -74,6 +75,7 @@ __all__ = [
     "estimate",
     "export",
     "flock",
+    "futures",
     "info",
     "load",
     "measure",

@@ -12,7 +12,17 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from hpcswarm import __version__
-from hpcswarm.cli import chemistry, cluster, files, lyapunov, mimic, models, studies, swarms
+from hpcswarm.cli import (
+    chemistry,
+    cluster,
+    files,
+    futures,
+    lyapunov,
+    mimic,
+    models,
+    studies,
+    swarms,
+)
 from hpcswarm.errors import STOPPED_STATUS, InputError, Stopped
 from hpcswarm.parallel import launch
 from hpcswarm.registry import MODELS
@@ -31,6 +41,7 @@ def program() -> click.Group:
             *map(models.run_command, MODELS),
             models.sweep_group(),
             lyapunov.lyapunov,
+            futures.futures,
             mimic.mimic,
             *(chemistry.recipe, chemistry.clusters),
             studies.reproduce,
