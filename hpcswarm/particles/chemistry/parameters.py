@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MOST_PARTICLES = 10_000_000
 
+_SYMBOLS = dict(zip(("r", "vn", "vm", "c1", "c2", "c3", "c4", "c5"), Species._fields[1:], strict=True))
 _PER_SPECIES = (*Species._fields, "share")
 _parsed = functools.lru_cache(64)(parse_recipe)
 
@@ -74,9 +75,7 @@ class Chemistry(Model):
         read = {"recipe": str(read_recipe(values["recipe"]))} if "recipe" in values else {}
         for name in values.keys() - cls.model_fields.keys():
             if not re.fullmatch(rf"({'|'.join(_PER_SPECIES)})_[1-9]\d{{0,8}}", name):
-                raise unknown(
-                    "parameter", name, [*cls.model_fields, *map(_like(name), _PER_SPECIES)]
-                )
+                raise _unknown(name)
             read[name] = checked(name, values[name])
         return values | read
 
@@ -216,10 +215,14 @@ class Chemistry(Model):
         return [(name, extra[key]) for name, key in keys.items() if key in extra]
 
 
-def _like(name: str) -> Any:
-    """Number a parameter as the user has numbered `name`."""
-    number = re.search(r"(?<=_)[1-9]\d*$|$", name)
-    return lambda parameter: f"{parameter}_{(number and number[0]) or 1}"
+def _unknown(name: str) -> InputError:
+    """Suggest a parameter of the species that the user has numbered, also for a symbol like c3."""
+    stem, _, number = name.rpartition("_")
+    number = number if number.isdigit() and number.strip("0") else "1"
+    if stem in _SYMBOLS:
+        return InputError(f"unknown parameter {name!r}: did you mean '{_SYMBOLS[stem]}_{number}'?")
+    numbered = [f"{parameter}_{number}" for parameter in _PER_SPECIES]
+    return unknown("parameter", name, [*Chemistry.model_fields, *numbered])
 
 
 @functools.cache

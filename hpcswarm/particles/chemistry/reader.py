@@ -14,13 +14,13 @@ LARGEST = 1e9
 MOST_SPECIES, MOST_BYTES = 10_000, 2_000_000
 
 _SIZE = len(Species._fields)
-_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+"
 _TIMES = r"[*×]|(?<![^\W\d])[xX](?![^\W\d])"
 _MARK = rf"{_TIMES}|[][(){{}}]"
 _TOKEN = re.compile(rf"""{_MARK}|(?:(?!{_MARK})[^\s,;|"'])+""")
-_SPECIES_OPENING = re.compile(rf"(?<![\w.])[-+]?\d[\d.,]*+\s*(?:{_TIMES})\s*[(\[]")
-_NAME_IN_A_LIST = re.compile(r"(.*?[^\W\d_]{2}.*?)[,;:\t]\s*(?=[-+.\d])")
-_SIDE = re.compile(r"\W*side\b[\s=:,;]*([-+.\d]\S*?)[\s,;\"]*", re.IGNORECASE)
+_SPECIES_OPENING = re.compile(rf"(?<![\w.])[-+]?\d[\d.]*+\s*+(?:{_TIMES})\s*+[(\[]")
+_NAME_IN_A_LIST = re.compile(r".{0,99}?[^\W\d_]{2}.{0,99}?[,;:\t]\s*+(?=[-+.\d])")
+_SIDE = re.compile(r"\W*+side\b[\s=:,;]*+([-+.\d][-+.\w]*+(?:,\d+)?)[\s,;\"]*+", re.IGNORECASE)
 
 Lines = list[tuple[int, str]]
 
@@ -107,14 +107,18 @@ def _is_mostly_numbers(line: str) -> bool:
     return sum(bool(re.fullmatch(_NUMBER, token)) for token in _TOKEN.findall(line)) >= 5
 
 
+def _opens_a_species(line: str) -> bool:
+    return bool(re.search(rf"^\d++\s*+\*|(?:{_TIMES})\s*+[(\[]", line))
+
+
 def _without_name(lines: Lines) -> tuple[str, Lines]:
     """The first of the lines of words at the top, and the lines of the species."""
     names = []
     for k, (number, line) in enumerate(lines):
         opening = _SPECIES_OPENING.search(line)
-        if opening or _is_mostly_numbers(line):
+        if _opens_a_species(line) or _is_mostly_numbers(line):
             # The name may share the first species' line.
-            listed = _NAME_IN_A_LIST.match(line)
+            listed = None if _opens_a_species(line) else _NAME_IN_A_LIST.match(line)
             start = opening.start() if opening else listed.end() if listed else 0
             if _is_mostly_numbers(line[:start]) or not re.search(r"[^\W\d]", line[:start]):
                 start = 0
@@ -169,7 +173,8 @@ def _species_in(lines: Lines, source: str) -> list[Species]:
                 if len(values) > 1:
                     raise incomplete(began, len(values) - 1)
                 if not values and token not in "([{":
-                    raise InputError(f"{where}: no count before {token}, or a number too few above")
+                    countless = InputError(f"{where}: there is no count before {token}")
+                    raise incomplete(*first_ragged) if first_ragged else countless
                 bracket_is_open |= bool(values) and token in "([{"
             elif not values and not re.match(r"[-+.\d]", token):
                 raise InputError(
