@@ -15,7 +15,7 @@ from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.errors import InputError
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.flock.steering.paths import path_between, path_through, turning_radius
-from hpcswarm.flock.steering.plane import Pose, length, shown, turned, unit
+from hpcswarm.flock.steering.plane import Pose, angle, length, shown, turned, unit
 from hpcswarm.flock.steering.pursuit import pursue
 from hpcswarm.flock.steering.routes import Planner
 from hpcswarm.flock.steering.walls import cross_walls, read_walls
@@ -43,13 +43,23 @@ def first_state(flock: Flock, state: State, is_given: bool) -> State:
         state["origin"] = as_pairs(np.array(origin))
         _course(flock, state, 0, _PLANNED_AHEAD * flock.meta_step)
     else:
-        path = _path(flock, origin)
+        path = (
+            path_between(origin, _pose(flock.goal), flock) if flock.goal else _waypoints_path(flock)
+        )
         if (crossing := cross_walls(path[:-1], path[1:], walls)).any():
             raise InputError(
                 f"the path crosses a wall at {shown(path[crossing.argmax()])}: move it"
             )
         state["path"], origin = as_pairs(path), Pose(path[0], unit(path[1] - path[0]))
     return _aimed(flock, state if is_given else _placed(flock, state, origin))[0]
+
+
+def check(flock: Flock) -> None:
+    """Refuse the files that no start could make good."""
+    if flock.walls:
+        read_walls(flock.walls)
+    if flock.path:
+        _waypoints_path(flock)
 
 
 def steered(flock: Flock, state: State) -> State:
@@ -86,9 +96,7 @@ def scenery(flock: Flock, state: State) -> list[Line]:
     return [*walls, Line("path", as_pairs(_course(flock, state, 0, count)))]
 
 
-def _path(flock: Flock, origin: Pose) -> Complexes:
-    if flock.goal:
-        return path_between(origin, _pose(flock.goal), flock)
+def _waypoints_path(flock: Flock) -> Complexes:
     table = read_columns(Path(flock.path or "").expanduser(), ("x", "y"))
     try:
         return path_through(np.stack([table["x"], table["y"]], axis=1), flock)
@@ -107,8 +115,7 @@ def _walls(state: State) -> Complexes:
 def _placed(flock: Flock, state: State, pose: Pose) -> State:
     """A flock that faces along x, moved and turned to a pose."""
     offsets = as_complex(state["position"] - state["position"].mean(axis=0))
-    # Rounding drops the last bits of the arctangent, which depend on the CPU.
-    heading = state["heading"] + round(math.atan2(pose.facing.imag, pose.facing.real), 6)
+    heading = state["heading"] + angle(pose.facing)
     return state | {
         "position": as_pairs(pose.place + turned(offsets, pose.facing)),
         "velocity": flock.speed * as_pairs(directions(heading)),

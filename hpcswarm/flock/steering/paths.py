@@ -3,6 +3,7 @@
 A path is an array of points x + iy, about one step apart. A closed one ends with its first point.
 """
 
+import itertools
 import math
 
 import numpy as np
@@ -10,16 +11,28 @@ from numpy.typing import ArrayLike
 
 from hpcswarm.errors import InputError
 from hpcswarm.flock.steering.parameters import Steering
-from hpcswarm.flock.steering.plane import Pose, cross, distances_along, dot, length, shown, unit
+from hpcswarm.flock.steering.plane import (
+    Pose,
+    angle,
+    cross,
+    distances_along,
+    dot,
+    length,
+    shown,
+    turned,
+    unit,
+)
 from hpcswarm.numerics.arrays import Array, Complexes, Floats, as_complex
 from hpcswarm.numerics.elementary import directions
 
 MOST_STEPS = 1_000_000
 
 # Closer waypoints, in steps, would show the rounding of their coordinates as bends.
-_THINNED = 3
-# The chords of a circle at the limit turn slightly more tightly than it does.
-_SLACK = 0.98
+_THINNED = 2
+# A flock smooths over kinks, so bends are measured between chords of this many steps.
+_CHORD = 4
+# A circle at the limit, once cut into straight stretches, may bend a little more tightly.
+_SLACK = 0.95
 # Where there is room, a corner is wider than the limit, which leaves some turn for corrections.
 _EASED = 1.25
 
@@ -44,58 +57,66 @@ def path_through(waypoints: ArrayLike, rules: Steering) -> Complexes:
     tangents = abs(cross(arriving, leaving)) / (1 + cosines)
     room = length(legs) / np.maximum(tangents[:-1] + tangents[1:], 1e-100)
     radii = np.minimum(np.append(room, room[0]), np.append(room[-1], room))
-    if not is_closed:
-        radii[[0, -1]] = np.inf
-    if radii.min() < _SLACK * limit:
-        place = corners[radii.argmin()]
-        raise _too_tight(f"bends with a radius of {radii.min():.3g} at {shown(place)}", rules)
     reaches = np.minimum(radii, _EASED * limit) * tangents
     before, after = corners - reaches * arriving, corners + reaches * leaving
     arcs = _quadratics(before, corners, after, 32, np.sqrt((1 + cosines) / 2))
     # A closed path begins and ends in the middle of its first corner.
     points = arcs.ravel()[16:-16]
-    return _in_steps(np.append(points[:-1], points[0]) if is_closed else points, rules.speed)
+    path = _in_steps(np.append(points[:-1], points[0]) if is_closed else points, rules.speed)
+    radius, place = _tightest_bend(path)
+    if radius < _SLACK * limit:
+        raise _too_tight(f"bends with a radius of {radius:.3g} at {shown(place)}", rules)
+    return path
 
 
 def path_between(start: Pose, goal: Pose, rules: Steering) -> Complexes:
-    """Two quadratic Bézier curves, smoothly joined: the shortest of a family that can be flown.
+    """Quadratic Bézier curves, smoothly joined, that nowhere bend beyond the limit.
 
-    The first control point lies ahead of the start and the second behind the goal. The curves
-    meet on the line between those.
+    They follow the shortest line of a turn, a straight stretch and a turn, which always exists.
     """
-    limit = turning_radius(rules.speed, rules.tightest_turn)
-    distance = length(goal.place - start.place)
-    if distance < rules.speed:
+    if length(goal.place - start.place) < rules.speed:
         raise InputError(f"the goal {shown(goal.place)} is where the flock starts: move it")
-    arms = 4 * (distance + limit) * np.cumprod(np.full(56, 0.88))
-    ahead, behind, part = (a.ravel() for a in np.meshgrid(arms, arms, np.arange(1, 20) / 20))
-    first, second = start.place + ahead * start.facing, goal.place - behind * goal.facing
-    joint = first + part * (second - first)
-    starts, goals = np.full_like(joint, start.place), np.full_like(joint, goal.place)
-    # (3 control points, candidates, 2 curves)
-    curves = np.array([[starts, joint], [first, second], [joint, goals]]).swapaxes(1, 2)
-    radii, places = _tightest_bends(*curves)
-    if not (fits := radii.min(axis=1) >= limit).any():
-        best = radii.min(axis=1).argmax()
-        place, radius = places[best, radii[best].argmin()], radii[best].min()
-        raise _too_tight(
-            f"to the goal bends with a radius of {radius:.3g} at {shown(place)}", rules
-        )
-    begins, controls, ends = curves[:, fits]
-    k = length(np.diff(_quadratics(begins, controls, ends, 12))).sum(axis=(1, 2)).argmin()
-    return _in_steps(_quadratics(begins[k], controls[k], ends[k], 2048).ravel(), rules.speed)
+    limit = turning_radius(rules.speed, rules.tightest_turn)
+    # The wider turns win, unless they force a detour.
+    candidates = [
+        (distances_along(points)[-1] / ease, points)
+        for ease, first, last in itertools.product((_EASED, 1.02), (1, -1), (1, -1))
+        if len(points := _two_turns(start, goal, first * ease * limit, last * ease * limit))
+    ]
+    return _in_steps(min(candidates, key=lambda candidate: candidate[0])[1], rules.speed)
 
 
-def _tightest_bends(begins: Array, controls: Array, ends: Array) -> tuple[Floats, Complexes]:
-    """A quadratic curve's least radius, and its place. It bends most where it runs slowest."""
-    out, on = controls - begins, ends - controls
-    change = on - out
-    t = np.clip(-dot(out, change) / np.maximum(dot(change, change), 1e-100), 0, 1)
-    slowest = out + t * change
-    radii = 2 * dot(slowest, slowest) * length(slowest) / np.maximum(abs(cross(out, on)), 1e-100)
-    # A straight curve that doubles back has a cusp, which rounding would hide.
-    radii[length(slowest) <= 1e-9 * length(change)] = 0
-    return radii, begins + t * (2 * out + t * change)
+def _two_turns(start: Pose, goal: Pose, first: float, last: float) -> Complexes:
+    """Along two circles and their common tangent, if any. A negative radius turns right."""
+    centres = start.place + 1j * first * start.facing, goal.place + 1j * last * goal.facing
+    apart, across = centres[1] - centres[0], last - first
+    if (squared := dot(apart, apart) - across * across) < 0 or not apart:
+        return np.empty(0, np.complex128)
+    straight = unit(turned(apart, complex(math.sqrt(squared), -across)))
+    return np.append(
+        _turn(centres[0], first, start.facing, straight),
+        _turn(centres[1], last, straight, goal.facing),
+    )
+
+
+def _turn(centre: complex, radius: float, first: complex, last: complex) -> Complexes:
+    """Curves of up to 22.5° that touch a circle. None bends over 2% more tightly than it does."""
+    side = math.copysign(1, radius)
+    whole = side * (side * angle(turned(last, first.conjugate())) % math.tau)
+    facings = np.append(turned(directions(whole * np.arange(16) / 16), first), last)
+    places, early, late = centre - 1j * radius * facings, facings[:-1], facings[1:]
+    controls = places[:-1] + early * (radius * cross(early, late) / (1 + dot(early, late)))
+    return _quadratics(places[:-1], controls, places[1:], 128).ravel()
+
+
+def _tightest_bend(path: Complexes) -> tuple[float, complex]:
+    """The least radius, from chords a few steps long, and its place."""
+    span = min(_CHORD, (len(path) - 1) // 2)
+    if path[0] == path[-1]:
+        path = np.concatenate([path[-span - 1 : -1], path, path[1 : span + 1]])
+    chords = path[span:] - path[:-span]
+    radii = length(chords[span:]) / (length(unit(chords[span:]) - unit(chords[:-span])) + 1e-100)
+    return radii.min(), path[span + radii.argmin()]
 
 
 def _quadratics(
@@ -121,7 +142,7 @@ def _thinned(points: Complexes, speed: float) -> Complexes:
     kept = [0]
     while True:
         k = int(np.searchsorted(along, along[kept[-1]] + _THINNED * speed))
-        if k == len(points) or along[-1] - along[k] < _THINNED * speed:
+        if k == len(points) or along[-1] - along[k] < _THINNED * speed / 2:
             break
         kept.append(k)
     corners = points[[*kept, -1]]
@@ -136,7 +157,7 @@ def _in_steps(points: Complexes, speed: float) -> Complexes:
     along = distances_along(points)
     if along[-1] > MOST_STEPS * speed:
         raise InputError(f"the path is {along[-1]:.3g} long: the limit is {MOST_STEPS:,} steps")
-    marks = np.linspace(0, along[-1], max(round(along[-1] / speed), 1) + 1)
+    marks = np.linspace(0, along[-1], max(round(along[-1] / speed), 2) + 1)
     return np.interp(marks, along, points)
 
 

@@ -46,6 +46,11 @@ def turned(a: Any, facing: Any) -> Any:
     return a * facing.real + 1j * a * facing.imag
 
 
+def angle(a: complex) -> float:
+    """In radians, rounded: the arctangent's last bits depend on the CPU."""
+    return round(math.atan2(a.imag, a.real), 6)
+
+
 def distances_along(points: Complexes) -> Floats:
     """The length of a line up to each of its points."""
     return np.append(0.0, np.cumsum(length(np.diff(points))))
