@@ -65,7 +65,7 @@ def open_tracks(
     if not (units.radius or units.link):
         return tracks
     radius, link = units.radius or tracks.radius, units.link or tracks.given_link
-    return dataclasses.replace(tracks, radius=radius, given_link=link, box=box)
+    return dataclasses.replace(tracks, radius=radius, given_link=link)
 
 
 def _tracks_of(run: Run) -> Tracks:

@@ -112,6 +112,11 @@ def _write_xyz(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
 def _write_gsd(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
     """GSD wants float32 in a box round 0, so each frame is centred, and logs its origin."""
     hoomd, diameter = import_extra("gsd.hoomd", "GSD"), 2 * body_radius(tracks)
+    # The library writes names in ASCII only.
+    types = [
+        f"species {name}".encode("ascii", "backslashreplace").decode()
+        for name in _species_names(tracks)
+    ]
     with hoomd.open(path, "w") as file:
         for frame in (frame for frame in frames if len(frame.ids)):
             positions, written = _in_space(frame.positions), hoomd.Frame()
@@ -127,7 +132,7 @@ def _write_gsd(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
             written.configuration.box = [*sides, 0, 0, 0]
             particles = written.particles
             particles.N, particles.typeid = len(positions), frame.species
-            particles.types = [f"species {name}" for name in _species_names(tracks)]
+            particles.types = types
             # Rounding must not put a particle on the box's upper face.
             inside = np.nextafter(sides.astype(np.float32) / 2, 0)
             particles.position = np.minimum(positions - origin, inside)

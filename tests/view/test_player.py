@@ -8,7 +8,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.support.select import Select
-from support import wait_for
+from support import Toy, wait_for
 
 import hpcswarm
 from hpcswarm.cli.main import execute
@@ -95,3 +95,14 @@ def test_a_long_run_is_thinned_to_the_stated_size():
     note = hpcswarm.write_player(tracks, "a.html", megabytes=0.3)
     assert 150_000 < Path("a.html").stat().st_size < 300_000
     assert note.endswith(" of 2000 frames")
+
+
+def test_a_box_has_edges_and_its_species_have_colours(browser):
+    hpcswarm.write_player(hpcswarm.run(Toy(), steps=3, seed=1), "a.html")
+    element = opened(browser, "a.html")
+    assert Select(element("colour")).first_selected_option.text == "species"
+    assert browser.execute_script("return [view.dots.length, data.scenery.length]") == [1, 12]
+    assert browser.execute_script("go(3); return view.dots.length") == 4
+    before = picture(browser)
+    browser.execute_script("data.scenery = []; go()")
+    assert picture(browser) != before
