@@ -60,9 +60,8 @@ def beside_the_peer(agents, settling, dim=2):
         theirs.append(agents * steps / seconds / 1e6)
         ours.append(rate(model, 15 * steps, start))
     ours, theirs = np.median(ours), np.median(theirs)
-    print(
-        f"  {dim}D {agents:>7} after {settling:>3} steps: {ours:5.1f} and {theirs:4.2f}, {ours / theirs:4.1f} times"
-    )
+    case = f"{dim}D {agents:>7} after {settling:>3} steps"
+    print(f"  {case}: {ours:5.1f} and {theirs:4.2f}, {ours / theirs:4.1f} times")
 
 
 def step_seconds(rule, agents, steps, ranks, threads):
@@ -107,9 +106,8 @@ def main(parts):
                 one, *two = (
                     step_seconds(rule, agents, steps, *team) for team in ((1, 1), (1, 2), (2, 1))
                 )
-                print(
-                    f"  {rule:<8}{agents:>7}: {1e3 * one:7.3f}, {one / two[0]:.2f}, {one / two[1]:.2f}"
-                )
+                gains = ", ".join(f"{one / seconds:.2f}" for seconds in two)
+                print(f"  {rule:<8}{agents:>7}: {1e3 * one:7.3f}, {gains}")
 
 
 if __name__ == "__main__":

@@ -51,8 +51,8 @@ def first_state(model: Vicsek, seed: int, start: State | None) -> State:
 def _first_velocities(model: Vicsek, seed: int, start: State) -> Floats:
     if "heading" in start and model.dim == 2:
         vectors = as_pairs(directions(start["heading"].ravel()))
-    elif "velocity" in start:
-        vectors = start["velocity"]
+    elif "velocity" in start or "heading" in start:
+        vectors = start.get("velocity", np.empty(0))
     elif model.headings == "aligned":
         vectors = np.tile(np.eye(model.dim)[0], (model.count, 1))
     else:

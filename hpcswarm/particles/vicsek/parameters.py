@@ -166,6 +166,8 @@ class Vicsek(Model):
         if (position := start["position"]).ndim != 2 or position.shape[1] not in (2, 3):
             raise InputError("the start's position must have the shape (agents, 2 or 3)")
         found, dim = position.shape
+        if "box" in start and not 1 / LONGEST <= start["box"][0] <= LONGEST:
+            raise InputError(f"the start's box is {start['box'][0]:g}: it must be the box's side")
         if "dim" in self.model_fields_set and self.dim != dim:
             raise InputError(f"dim = {self.dim}: the start has {dim} dimensions; leave dim out")
         if self.agents or (self.box and self.density):
