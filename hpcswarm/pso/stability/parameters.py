@@ -1,11 +1,10 @@
 """What a user sets when asking about stability."""
 
-import secrets
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from hpcswarm.parameters import Parameters
+from hpcswarm.parameters import Parameters, Seeded
 
 Method = Literal["monte-carlo", "measure"]
 
@@ -54,18 +53,6 @@ class Ray(Parameters):
         """The one with this α."""
         alpha1 = self.split * alpha
         return Particle(omega=self.omega, alpha1=alpha1, alpha2=alpha - alpha1)
-
-
-class Seeded(Parameters):
-    """The settings of a method that draws random numbers."""
-
-    seed: int | None = Field(
-        None, ge=0, lt=2**63, description="Decides all random numbers; by default one is drawn."
-    )
-
-    def chosen_seed(self) -> int:
-        """The seed, or else a fresh one."""
-        return secrets.randbits(32) if self.seed is None else self.seed
 
 
 class Estimator(Seeded):
