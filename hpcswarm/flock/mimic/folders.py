@@ -35,6 +35,7 @@ class Label(pydantic.BaseModel):
     @classmethod
     def of(cls, flock: Flock, steps: int, seed: int) -> Self:
         """The label for new runs."""
+        _refuse_code(flock)
         digest = None
         if flock.uses_network:
             digest = hashlib.sha256(network_of(flock).values.tobytes()).hexdigest()
@@ -102,4 +103,11 @@ def run_files(folder: Path) -> list[Path]:
 def open_samples(folder: str | os.PathLike[str]) -> Samples:
     """What `hpcswarm mimic gather` wrote. The runs are read when they are needed."""
     path = Path(folder).expanduser()
-    return Samples(Flock(**Label.read(path).flock), run_files(path))
+    _refuse_code(flock := Flock(**Label.read(path).flock))
+    return Samples(flock, run_files(path))
+
+
+def _refuse_code(flock: Flock) -> None:
+    """A file alone never makes code run."""
+    for name in flock.user_code():
+        raise InputError(f"{name}: with your own function, gather and train from Python")

@@ -21,19 +21,30 @@ SHIPPED = Path(__file__).with_name("weights.npz")
 
 def network_of(rules: Rules) -> Network:
     """The network that the rules name, or else the shipped one."""
-    return Network.load(rules.network or SHIPPED)
+    return _checked(Network.load(rules.network or SHIPPED), rules)
 
 
 def memory(rules: Rules, state: State, network: Network | None = None) -> State:
     """What a first state needs for flying on a network: its weights, and the view a step ago."""
-    network = network or network_of(rules)
-    inputs, outputs = network.sizes[0], network.sizes[-1]
-    if (inputs, outputs) != (2 * rules.sensors, len(rules.moves)):
+    network = _checked(network, rules) if network else network_of(rules)
+    return {"layers": network.sizes, "weights": network.values, "view": view_before(state, rules)}
+
+
+def _checked(network: Network, rules: Rules) -> Network:
+    (inputs, *_, outputs), predicts = network.sizes, getattr(rules, "decide", "fsm") == "fsm"
+    moves = len(_predicted_moves(rules, outputs) if predicts else rules.moves)
+    if (inputs, outputs) != (2 * rules.sensors, moves):
         raise InputError(
             f"the network is for {inputs / 2:g} sensors and {outputs} moves, not {rules.sensors} "
-            f"and {len(rules.moves)}: train another with `hpcswarm mimic`, and give it as network"
+            f"and {moves}: train another with `hpcswarm mimic`, and give it as network"
         )
-    return {"layers": network.sizes, "weights": network.values, "view": view_before(state, rules)}
+    return network
+
+
+def _predicted_moves(rules: Rules, outputs: int) -> tuple[tuple[float, float], ...]:
+    """The others are expected to make the usual five moves, unless the network has the agent's."""
+    is_own = rules.network and rules.actions != "sampled" and len(rules.moves) == outputs
+    return rules.moves if is_own else rules.five_moves
 
 
 def look(rules: Rules, state: State, spread: Spread) -> Array:
@@ -53,9 +64,10 @@ def predict(rules: Rules, state: State) -> Complexes:
         state = state | memory(rules, state)
     positions: Floats = state["position"]
     headings, before, steps = state["heading"], state["view"], []
+    moves = np.array(_predicted_moves(rules, state["layers"][-1]))
     for _ in range(rules.horizon):
         now = views(np.arange(len(headings)), positions, headings, rules)
-        turns, distances = np.array(rules.moves)[choose(state, now, before)].T
+        turns, distances = moves[choose(state, now, before)].T
         headings, before = headings + turns, now
         steps.append(distances * directions(headings))
         positions = positions + as_pairs(steps[-1])

@@ -70,8 +70,8 @@ def labelled(
     if flock.decide == "network":
         network = network or pilot.network_of(flock)
     flock.check()
-    if flock.has_course:
-        raise InputError("a network cannot see a path, a goal or walls: gather without them")
+    if flock.has_course or flock.elongation > 1 or flock.blind_spot:
+        raise InputError("a network cannot see a course, ellipses or a blind spot: leave them out")
     size, each = 2 * sum(team.threads), run_bytes(flock, steps)
     team.require_memory(flock.memory() + 4 * each, rank_0=2 * size * each)
     for first in range(0, len(numbers), size):
@@ -113,7 +113,7 @@ def _scattered(flock: Flock, size: float) -> Flock:
 
 def _label(rows: Array, flock: Flock, seed: int, network: Network | None) -> None:
     state, views = flock.first_state(seed, None), rows["view"]
-    flier = pilot.memory(flock, state, network) if network else None
+    flier = network and pilot.memory(flock.replace(decide="network", steer=0), state, network)
     views[0] = view_before(state, flock)
     for step in range(1, len(rows)):
         views[step] = pilot.look(flock, state, alone)
