@@ -23,7 +23,7 @@ class Occupancy(NamedTuple):
     """How a swarm fills its bounding square or cube. Logarithms are natural.
 
     Attributes:
-        density: Particles per unit of the cube's area or volume.
+        density: Particles per unit of the cube's area or volume, or NaN if it has none.
         entropy: Of the shares of the particles in the cube's patches.
         kl_divergence: Of those shares from equal ones.
     """
@@ -114,5 +114,5 @@ def of_state(
     for n in patches:
         weighted += n_log_n[n] if n < _SMALL else n * log(float(n))
     entropy = max(log(float(count)) - weighted / count, 0.0)
-    density = count / (side * side * (side if solid else 1.0))
+    density = count / (side * side * (side if solid else 1.0)) if scale else math.nan
     return float(count), speeds / count, density, entropy, (last + 1) * _LOG_PATCHES - entropy

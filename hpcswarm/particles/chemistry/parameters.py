@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 MOST_PARTICLES = 10_000_000
 
-_SYMBOLS = dict(zip(("r", "vn", "vm", "c1", "c2", "c3", "c4", "c5"), Species._fields[1:], strict=True))
+_SYMBOLS = dict(
+    zip(("r", "vn", "vm", "c1", "c2", "c3", "c4", "c5"), Species._fields[1:], strict=True)
+)
 _PER_SPECIES = (*Species._fields, "share")
 _parsed = functools.lru_cache(64)(parse_recipe)
 
