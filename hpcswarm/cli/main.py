@@ -15,6 +15,7 @@ from hpcswarm import __version__
 from hpcswarm.cli import (
     chemistry,
     cluster,
+    consistency,
     files,
     futures,
     lyapunov,
@@ -40,6 +41,7 @@ def program() -> click.Group:
         commands=[
             *map(models.run_command, MODELS),
             models.sweep_group(),
+            consistency.command,
             lyapunov.lyapunov,
             futures.futures,
             mimic.mimic,
