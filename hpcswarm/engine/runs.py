@@ -69,19 +69,23 @@ def run(
             clock = Clock(Pace(checkpoint=checkpoint, walltime=walltime), team.stop)
             given = load_start(model, start, start_frame)
             settled = model.starting_from(given) if given else model
-            settled.check()
+            # A run that goes on needs none of the files from which its first state was made.
+            earlier = Output(out).latest() if resume and out is not None else None
+            saved = _earliest_saved(Output(out), earlier) if earlier and out else None
+            if not saved:
+                settled.check()
             if out is None:
                 refuse_without_file(walltime=walltime, resume=resume)
                 return _run_in_memory(settled, schedule.completed(), given, team, clock, progress)
             team.require_memory(settled.memory())
             # This refuses a start that the model cannot take.
-            state = settled.first_state(0, given)
+            state = saved.state if saved else settled.first_state(0, given)
             with claimed(out) as output, team.stop.on_signals():
                 wanted = header_of(settled, schedule, given)
                 header = output.planned(wanted, overwrite=overwrite, resume=resume)
                 schedule = header.schedule
                 _warn_of_disk(output, trajectory_bytes(settled, schedule, state), header)
-                del state
+                del state, saved
                 reached = continue_file(settled, header, given, output, team, clock, progress)
                 if reached is not None:
                     where = f"at step {reached} of {schedule.steps}"
@@ -149,8 +153,8 @@ def continue_file(
     """Go on from whatever has been saved, and merge at the end. Returns any step it stopped at."""
     schedule, journal, finished = header.schedule, output.journal, output.finished_part(header)
     assert schedule.seed is not None
-    end = trajectory.read_end(output.path) if finished else None
-    merged = end.last if end else -1
+    end = _earliest_saved(output, header)
+    merged = end.last if end and finished else -1
     reached = max([merged, 0, *(journal.numbers() if output.continues(header) else ())])
     if reached > schedule.steps:
         raise InputError(f"steps = {schedule.steps}: {output} has reached step {reached}")
@@ -179,6 +183,14 @@ def continue_file(
     trajectory.write(output.path, header, model, _all_segments(output, header, merged, last), last)
     journal.remove()
     return None
+
+
+def _earliest_saved(output: Output, header: Header) -> Segment | None:
+    """The end of the finished file, or else the first checkpoint if that is whole."""
+    if output.finished_part(header):
+        return trajectory.read_end(output.path)
+    first = next(_saved_segments(output.journal, -1), None) if output.continues(header) else None
+    return first if first and first.first == 0 else None
 
 
 def read_or_compute(
