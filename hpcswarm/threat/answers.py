@@ -25,9 +25,11 @@ def loaded(question: Question) -> Question:
     """The question with its files read, once it is clear that it can be asked."""
     given = {name: getattr(question, name) for name in ("drift", "boundary", "diffusivity")}
     courses = {name: course_of(name, value) for name, value in given.items() if value is not None}
-    is_steady = courses["boundary"] == 0.0 and isinstance(courses["diffusivity"], float)
+    is_steady = courses["boundary"] == 0 and isinstance(courses["diffusivity"], float)
     if question.alpha is not None and not is_steady:
         raise InputError("the best drift needs the boundary at 0, and a number for the diffusivity")
+    if isinstance(courses["boundary"], float) and question.x0 <= courses["boundary"]:
+        raise InputError(f"x0 = {question.x0:g}: must be greater than the boundary")
     return question.model_copy(update=courses)
 
 

@@ -19,13 +19,12 @@ from hpcswarm.numerics.streams import streams, uniform_pair
 from hpcswarm.numerics.transcendental import cos, exp, log, sin
 from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.threat.courses import Given
-from hpcswarm.threat.history import total
+from hpcswarm.threat.history import PLACES, total
 from hpcswarm.threat.parameters import Question
 from hpcswarm.threat.path import path_of
 from hpcswarm.threat.pieces import Pieces
 
 _MARKS, _MOST_BLOCKS, _MOST_STEPS, _MOST_WORK = 50, 16_384, 10**6, 1e12
-_PLACES = np.arange(float(WIDTH))
 
 
 class Simulated(NamedTuple):
@@ -117,7 +116,7 @@ def _captures(
         for first in range(blocks[row] * size, min((blocks[row] + 1) * size, count), WIDTH):
             luck, _, state = uniform_pair(streams(seed, Purpose.BROWNIAN.value, 0, first))
             # A particle lives while its path's chance of missing the threat exceeds its luck.
-            chance = where(load(_PLACES, 0) < float(count - first), fill(1.0), 0.0)
+            chance = where(load(PLACES, 0) < float(count - first), fill(1.0), 0.0)
             alive, noise, spare = total(chance), fill(0.0), fill(0.0)
             for step in range(1, len(clocks)):
                 kick = spare

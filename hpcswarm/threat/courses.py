@@ -82,9 +82,9 @@ def _checked(name: str, table: Table) -> Table:
     return Table(times, values)
 
 
-def lines_of(name: str, table: Table, duration: float) -> Pieces:
-    """A table from time 0 to the duration, exactly."""
-    times, values = np.array(table.times), np.asarray(table.values)
+def lines_of(name: str, table: Table, edges: Floats) -> Pieces:
+    """A table between the first and the last of some edges, exactly, and cut at the others too."""
+    times, values, duration = np.array(table.times), np.asarray(table.values), edges[-1]
     # Times that were added up may fall short by their rounding.
     if times[0] > 1e-9 * duration or times[-1] < duration * (1 - 1e-9):
         raise InputError(
@@ -92,13 +92,11 @@ def lines_of(name: str, table: Table, duration: float) -> Pieces:
             f"cover 0 to the duration, {duration:g}; add rows, or change the duration"
         )
     times[0], times[-1] = min(times[0], 0), max(times[-1], duration)
-    clipped = times.clip(0, duration)
-    rows = np.flatnonzero(np.diff(clipped))
+    edges = np.union1d(edges, times[(times > 0) & (times < duration)])
+    rows, halves = np.searchsorted(times, edges[:-1], "right") - 1, np.diff(edges) / 2
     slopes = np.diff(values)[rows] / np.diff(times)[rows]
-    halves = np.diff(clipped)[rows] / 2
-    means = values[rows] + slopes * (clipped[rows] - times[rows] + halves)
-    coefficients = np.column_stack([means, slopes * halves])
-    return Pieces(np.append(clipped[rows], duration), coefficients, np.zeros(len(rows)))
+    means = values[rows] + slopes * (edges[:-1] - times[rows] + halves)
+    return Pieces(edges, np.column_stack([means, slopes * halves]), np.zeros(len(rows)))
 
 
 def sample(name: str, function: Callable[[Any], Any], times: Floats) -> Floats:

@@ -2,6 +2,10 @@
 
 With Δ = m(t) − m(s), u = t − s and the free propagator φ, they are ∫ j(s) φ(Δ, u) (a·Δ/u + b) ds.
 A vector's lanes are the nodes of a quadrature.
+
+A block of 16, 32, 64... panels is summarised by where its captured particles would be a little
+later, had they gone on diffusing. That is smooth, so 64 points stand for the whole block, and n
+panels take a time of n·log n.
 """
 
 import math
@@ -17,13 +21,17 @@ from hpcswarm.numerics.transcendental import exp
 from hpcswarm.threat.legendre import FALL, RISE, gauss, lobatto
 
 PANEL = lobatto(WIDTH)
-ROWS = 5
-TIMES, GAPS, MASSES, DENSITY, CLIMB = range(ROWS)
-"""A panel's rows: τ, m and weight·j at the nodes, and the series of j and of m less its start."""
+ROWS = 6
+TIMES, GAPS, MASSES, DENSITY, CLIMB, SPARE = range(ROWS)
+"""A panel's rows: τ, m and weight·j at the nodes, the series of j and of m less its start, and room
+for part of a summary."""
 
 _GAUSS_NODES, _GAUSS_WEIGHTS = gauss(WIDTH)[:2]
 _NORM = 1 / math.sqrt(4 * math.pi)
 _MOST_SPANS = 400
+_SMALLEST_BLOCK, _GRID_ROWS = 16, 4
+_USABLE, _MOMENT, _LOWEST, _SPACING = range(4)
+PLACES = np.arange(float(WIDTH))
 
 
 class Target(NamedTuple):
@@ -106,14 +114,41 @@ def moments(panels: Floats, panel: int, target: Target, sums: Floats, basis: Flo
     store(sums, 0, fill(math.nan))
 
 
+@inlined
+def _summary(first: int, size: int) -> int:
+    """The row that describes a block's grid. The spare rows of the next panels hold its masses."""
+    return (first + (size - _SMALLEST_BLOCK) // 2) * ROWS + SPARE
+
+
+@inlined
+def _over_block(panels: Floats, row: int, target: Target) -> Lanes:
+    rate = 1 / ((target.start - panels[row, _MOMENT]) + target.offset)
+    climb, result = (target.gap - panels[row, _LOWEST]) + target.climb, fill(0.0)
+    for k in range(_GRID_ROWS):
+        climbs = climb - panels[row, _SPACING] * (load(PLACES, 0) + float(k * WIDTH))
+        spread = propagator(climbs, fill(math.sqrt(rate)))[0] * load(panels, row + (k + 1) * ROWS)
+        result = fma(spread, fma(climbs, target.flux * rate, target.constant), result)
+    return result
+
+
 @borrowing
-def remainder(panels: Floats, count: int, target: Target, sums: Floats, basis: Floats) -> float:
-    """The free particle's term, less the integral over the first `count` panels."""
+def _integral(
+    panels: Floats, first: int, last: int, target: Target, sums: Floats, basis: Floats
+) -> float:
+    """Over the panels from `first` up to `last`, in the largest blocks that are old enough."""
     time, gap = target.start + target.offset, target.gap + target.climb
-    free = lane(propagator(fill(gap), fill(1 / math.sqrt(time)))[0], 0)
-    captured = fill(0.0)
-    for panel in range(count):
-        row = panel * ROWS
+    result, panel = fill(0.0), first
+    while panel < last:
+        size = panel & -panel if panel else 2**20
+        while size >= _SMALLEST_BLOCK and (
+            panel + size > last or time < panels[_summary(panel, size), _USABLE]
+        ):
+            size //= 2
+        if size >= _SMALLEST_BLOCK:
+            result += _over_block(panels, _summary(panel, size), target)
+            panel += size
+            continue
+        row, panel = panel * ROWS, panel + 1
         start, end = panels[row + TIMES, 0], panels[row + TIMES, -1]
         if not panels[row + DENSITY, 0]:
             continue
@@ -121,12 +156,45 @@ def remainder(panels: Floats, count: int, target: Target, sums: Floats, basis: F
             by_root = 1.0 / lanes.sqrt(time - load(panels, row + TIMES))
             values, is_rough = _integrand(target, gap - load(panels, row + GAPS), by_root)
             if not is_rough:
-                captured = fma(values, load(panels, row + MASSES), captured)
+                result = fma(values, load(panels, row + MASSES), result)
                 continue
-        moments(panels, panel, target, sums, basis)
+        moments(panels, panel - 1, target, sums, basis)
         for degree in range(WIDTH):
-            captured = fma(load(sums, degree), panels[row + DENSITY, degree], captured)
-    return free * (target.flux * gap / time + target.constant) - total(captured)
+            result = fma(load(sums, degree), panels[row + DENSITY, degree], result)
+    return total(result)
+
+
+@borrowing
+def remainder(panels: Floats, count: int, target: Target, sums: Floats, basis: Floats) -> float:
+    """The free particle's term, less the integral over the first `count` panels."""
+    time, gap = target.start + target.offset, target.gap + target.climb
+    free = lane(propagator(fill(gap), fill(1 / math.sqrt(time)))[0], 0)
+    captured = _integral(panels, 0, count, target, sums, basis)
+    return float(free * (target.flux * gap / time + target.constant) - captured)
+
+
+@borrowing
+def summarise(panels: Floats, count: int, sums: Floats, basis: Floats) -> None:
+    """Summarise the blocks that end with panel number `count`, if their gaps fit on a grid."""
+    size, end = _SMALLEST_BLOCK, panels[(count - 1) * ROWS + TIMES, -1]
+    while count % size == 0:
+        first, low, high = count - size, math.inf, -math.inf
+        for row in range(first * ROWS, count * ROWS, ROWS):
+            if panels[row + DENSITY, 0]:
+                low = min(low, lanes.lowest(load(panels, row + GAPS)))
+                high = max(high, lanes.highest(load(panels, row + GAPS)))
+        # With these proportions, the grid's spacing and its ends each lose less than 1e-13.
+        duration, row = end - panels[first * ROWS + TIMES, 0], _summary(first, size)
+        moment, spacing = end + duration / 2, 0.55 * math.sqrt(duration)
+        if 0 <= high - low < 12 * spacing:
+            lowest = (low + high - (_GRID_ROWS * WIDTH - 1) * spacing) / 2
+            for k in range(_GRID_ROWS * WIDTH):
+                target = Target(moment, 0.0, lowest, k * spacing, 0.0, spacing, math.inf)
+                mass = _integral(panels, first, count, target, sums, basis)
+                panels[row + (k // WIDTH + 1) * ROWS, k % WIDTH] = mass
+            panels[row, _USABLE], panels[row, _MOMENT] = end + duration, moment
+            panels[row, _LOWEST], panels[row, _SPACING] = lowest, spacing
+        size *= 2
 
 
 @kernel

@@ -22,16 +22,18 @@ from hpcswarm.threat.history import (
     MASSES,
     PANEL,
     ROWS,
+    SPARE,
     TIMES,
     Target,
     moments,
     remainder,
+    summarise,
     total,
 )
 from hpcswarm.threat.legendre import series_at
 from hpcswarm.threat.pieces import ROUNDING, piece_at, value_at
 
-MOST_PANELS = 6000
+MANY_PANELS, _MOST_PANELS = 1000, 300_000
 SMALLEST = 1e-280
 """A probability below this is known only to be so small."""
 
@@ -68,6 +70,7 @@ def _lay(panels: Floats, row: int, start: float, end: float, edges: Floats, gaps
     store(panels, row + CLIMB, climb)
     store(panels, row + DENSITY, fill(0.0))
     store(panels, row + MASSES, fill(0.0))
+    store(panels, row + SPARE, fill(math.inf))
 
 
 @borrowing
@@ -167,12 +170,16 @@ def march(
     finish, scale = edges[-1], _least_capture(edges, gaps)
     count, start, captured, error, swayed = 0, 0.0, 0.0, 0.0, 0.0
     width = series_at(gaps, 0, -1.0) ** 2 / 140
-    while start < finish and count < MOST_PANELS and width > 1e-14 * start + 1e-290:
+    while start < finish and width > 1e-14 * start + 1e-290:
+        # Give up early on input that will use up the panels, or has spoilt the result already.
+        is_behind = count > _MOST_PANELS * (0.1 + 0.9 * start / finish)
+        if is_behind or (count >= MANY_PANELS and swayed > tolerance):
+            break
         row, end = count * ROWS, start + width if start + 1.1 * width < finish else finish
-        if row == len(panels):
+        if row + 2 * ROWS > len(panels):
             panels = _doubled(panels)
         # These shares of the tolerance add up to less than half of it.
-        share = scale / (16 * (count + 10))
+        share = scale / (24 * (count + 10))
         width, root = end - start, math.sqrt(end)
         _lay(panels, row, start, end, edges, gaps)
         misfit, corner, doubt = _misfit(panels, row, edges, gaps, errors)
@@ -182,6 +189,7 @@ def march(
         at_most = _gaussian(z)
         if at_most <= share * min(tolerance, 1e-9) / 4:
             count, start, error, width = count + 1, end, error + at_most, 2 * width
+            summarise(panels, count, sums, basis)
             continue
         if stride > root or end > 16 * start:
             width /= 4
@@ -207,9 +215,9 @@ def march(
         count, start, captured, error = count + 1, end, captured + mass, error + tail
         swayed = max(swayed, (misfit + doubt + noise) * leverage * scale)
         scale = max(scale, captured)
+        summarise(panels, count, sums, basis)
         if panels[row + GAPS, -1] + doubt < -13 * root and end < finish:
             # All but 1e-19 of the free particles are beyond the threat, so none survive.
-            panels = _doubled(panels)
             _lay(panels, row + ROWS, end, finish, edges, gaps)
             count, start = count + 1, finish
     return panels[: count * ROWS], captured, error + swayed + 1e-13 * captured, start

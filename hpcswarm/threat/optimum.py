@@ -6,7 +6,7 @@ has one maximum.
 
 import dataclasses
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,18 +65,16 @@ def scored(
     units = {"diffusivity": choice.diffusivity, "duration": choice.duration}
     passage = first_passage(choice.x0, drift, **units, tolerance=tolerance)
     captured = passage.capture_probability
+    if not (error := _relative(passage.error, captured)) <= choice.tolerance:
+        raise only_within(choice.tolerance, error)
     fitness = log_survival(captured) - choice.alpha * energy
-    escape = Escape(captured, speed, energy, fitness + 0.0, 0.0, passage)
-    return _doubted(escape, passage.error, 0.0, choice.tolerance)
+    return Escape(captured, speed, energy, fitness + 0.0, error, passage)
 
 
-def _doubted(escape: Escape, doubt: float, change: float, tolerance: float) -> Escape:
-    """With the error that a doubt about the probability, or else a relative change, gives."""
-    captured = escape.capture_probability
+def _relative(error: float, captured: float) -> float:
+    """What an error in the probability is to its size and to that of ln S, whichever is worse."""
     scale = -(1 - captured) * log_survival(captured) if captured < 1 else 0.0
-    if not (error := max(doubt / max(scale, SMALLEST), change)) <= tolerance:
-        raise only_within(tolerance, error)
-    return dataclasses.replace(escape, relative_error=error)
+    return error / max(scale, SMALLEST)
 
 
 class _Trial(NamedTuple):
@@ -117,54 +115,50 @@ def optimal_escape(
     # Cheap energy buys a drift that ends the danger early.
     cheapness = max(-float(logs(np.array([price]))[0]), 0.0)
     expansion = Expansion(min(distance * distance, 1.0) / (100 + 10 * cheapness))
-    best, change = _refined(expansion, distance, price, cheapness, choice.tolerance)
-    unit = math.sqrt(choice.diffusivity / choice.duration)
+    unit, error = math.sqrt(choice.diffusivity / choice.duration), math.inf
+    for best, error in _refinements(expansion, distance, price, cheapness, choice.tolerance):
+        if not error <= choice.tolerance:
+            continue
 
-    def drift(times: Floats) -> Floats:
-        return unit * expansion.drift(best.coefficients, times / choice.duration)
+        def drift(times: Floats, series: Floats = best.coefficients) -> Floats:
+            return unit * expansion.drift(series, times / choice.duration)
 
-    energy = choice.diffusivity * _square(best.coefficients)
-    escape = scored(choice, drift, unit * best.speed, energy, best.captured)
-    # The adaptive solver has another mesh and another rule, so it is an independent check.
-    doubt = abs(escape.capture_probability - best.captured) + escape.passage.error
-    return _doubted(escape, doubt, change, choice.tolerance)
+        energy = choice.diffusivity * _square(best.coefficients)
+        escape = scored(choice, drift, unit * best.speed, energy, best.captured)
+        # The adaptive solver has another mesh and another rule, so it is an independent check.
+        captured = escape.capture_probability
+        apart = _relative(abs(captured - best.captured), captured) + escape.relative_error
+        if (error := max(error, apart)) <= choice.tolerance:
+            return dataclasses.replace(escape, relative_error=error)
+    raise only_within(choice.tolerance, error)
 
 
-def _refined(
+def _refinements(
     expansion: Expansion, x0: float, alpha: float, cheapness: float, tolerance: float
-) -> tuple[_Trial, float]:
-    """The optimum on ever finer meshes, and the relative change from the last but one."""
-    coefficients, inverse = np.empty(0), np.empty((0, 0))
-    earlier, change = np.full(3, math.nan), math.inf
+) -> Iterator[tuple[_Trial, float]]:
+    """The optimum on ever finer meshes, with twice its relative change from the one before."""
+    start, inverse, earlier = np.empty(0), np.empty((0, 0)), np.full(3, math.nan)
     for intervals, terms in _LEVELS:
-        mesh = expansion.mesh(intervals, terms)
-        known = len(coefficients) if np.isfinite(earlier).all() else 0
-        start = (
-            np.pad(coefficients, (0, terms - known))
-            if known
-            else _guess(mesh, x0, alpha, cheapness)
-        )
+        mesh, known = expansion.mesh(intervals, terms), len(start)
+        start = np.pad(start, (0, terms - known)) if known else _guess(mesh, x0, alpha, cheapness)
         # The energy alone has the Hessian 2, and it rules the higher terms.
-        curvature = np.eye(terms) / 2
-        curvature[:known, :known] = inverse[:known, :known]
-        best, inverse, left = _descend(
-            _objective(mesh, x0, alpha), start, curvature, tolerance / 20
-        )
-        coefficients = best.coefficients
-        found = np.array([best.captured, best.speed, _square(coefficients)])
-        change = max((abs(found - earlier) / np.maximum(abs(found), SMALLEST)).max(), 2 * left)
-        if change <= tolerance:
-            return _pinned(best, mesh), float(change)
-        earlier = found if left < 1e-3 else np.full(3, math.nan)
-    raise only_within(tolerance, change)
+        widened = np.eye(terms) / 2
+        widened[:known, :known] = inverse[:known, :known]
+        best, inverse, left = _descend(_objective(mesh, x0, alpha), start, widened, tolerance / 20)
+        found = np.array([best.captured, best.speed, _square(best.coefficients)])
+        change = (abs(found - earlier) / np.maximum(found, SMALLEST)).max()
+        yield _pinned(best, mesh), float(2 * (change + left))
+        # A mesh that is too coarse to have an optimum is no guide to the next.
+        start, earlier = best.coefficients if left < 0.1 else np.empty(0), found
 
 
 def _pinned(best: _Trial, mesh: Mesh) -> _Trial:
-    """The series made to start at the initial speed, by the least change to its higher terms."""
+    """The series made to start at the initial speed, by a change that stays near time 0."""
     starts = mesh.speeds[:, 0]
-    higher = np.where(np.arange(len(starts)) < len(starts) // 2, 0, starts)
-    miss = best.speed - _dot(starts, best.coefficients)
-    return best._replace(coefficients=best.coefficients + miss / _square(higher) * higher)
+    order = np.arange(len(starts)) / len(starts)
+    window = ((order - 0.4) * (1 - order)).clip(0)
+    change, miss = starts * window * window, best.speed - _dot(starts, best.coefficients)
+    return best._replace(coefficients=best.coefficients + miss / _dot(starts, change) * change)
 
 
 def _guess(mesh: Mesh, x0: float, alpha: float, cheapness: float) -> Floats:

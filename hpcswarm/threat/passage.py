@@ -11,7 +11,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.threat import history
 from hpcswarm.threat.courses import Given
-from hpcswarm.threat.march import MOST_PANELS, SMALLEST, march
+from hpcswarm.threat.march import MANY_PANELS, SMALLEST, march
 from hpcswarm.threat.parameters import TOLERANCE, Encounter, only_within, out_of_reach
 from hpcswarm.threat.path import Path, path_of
 from hpcswarm.threat.pieces import Pieces
@@ -116,8 +116,8 @@ def first_passage(
         time = float(path.clock.time_of(np.array(reached)))
         raise out_of_reach(
             tolerance,
-            f"{MOST_PANELS} panels reach only time {time:.3g}; loosen it, or give smoother input"
-            if len(panels) == MOST_PANELS * history.ROWS
+            f"the input is too rough to follow beyond time {time:.3g}; loosen it, or smooth that"
+            if len(panels) >= MANY_PANELS * history.ROWS
             else f"the gap to the threat changes too abruptly at time {time:.6g}; smooth it there",
         )
     if not error <= tolerance * max(captured, SMALLEST):

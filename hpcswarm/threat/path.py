@@ -57,7 +57,7 @@ def path_of(encounter: Encounter, drift: Given, boundary: Given, diffusivity: Gi
 
 
 def _diffusivities(course: Course, encounter: Encounter) -> Pieces:
-    pieces = _pieces("diffusivity", course, encounter, 0.0)
+    pieces = _pieces("diffusivity", course, encounter, 1e-30 * (encounter.x0**2 or 1e-30))
     if isinstance(course, float):
         is_positive = course > 1e-100
     else:
@@ -69,19 +69,21 @@ def _diffusivities(course: Course, encounter: Encounter) -> Pieces:
 
 
 def _pieces(name: str, course: Course, encounter: Encounter, allowed: float) -> Pieces:
-    if isinstance(course, float):
-        return Pieces(np.array([0, encounter.duration]), np.array([[course]]), np.zeros(1))
+    if callable(course):
+        edges = encounter.duration * _first_edges(64 if encounter.tolerance >= 1e-5 else 1024)
+        function = functools.partial(sample, name, course)
+        return fit(function, edges, allowed, integrand=name != "boundary")
+    edges = encounter.duration * _first_edges(1)
     if isinstance(course, Table):
-        return lines_of(name, course, encounter.duration)
-    edges = encounter.duration * _first_edges(64 if encounter.tolerance >= 1e-5 else 1024)
-    function = functools.partial(sample, name, course)
-    return fit(function, edges, allowed, integrand=name != "boundary")
+        return lines_of(name, course, edges)
+    return Pieces(edges, np.full((len(edges) - 1, 1), course), np.zeros(len(edges) - 1))
 
 
 @functools.cache
 def _first_edges(count: int) -> Floats:
-    """Even pieces. The first is cut ever finer, since a close start is decided early."""
-    return np.r_[0, np.ldexp(1.0, np.arange(-24, 0)), 1 : count + 1] / count
+    """Even pieces. The first is cut ever finer, so that rounding stays small at early times."""
+    exponents = np.r_[-216:-16:8, -16:0:2]
+    return np.r_[0, np.ldexp(1.0, exponents), 1 : count + 1] / count
 
 
 def _composed(means: Pieces, boundaries: Pieces, clock: Pieces, allowed: float) -> Pieces:
@@ -90,7 +92,7 @@ def _composed(means: Pieces, boundaries: Pieces, clock: Pieces, allowed: float) 
         return means.at(times) - boundaries.at(times)
 
     edges = np.unique(clock.at(np.concatenate([means.edges, boundaries.edges, clock.edges])))
-    gap = fit(gap_at, np.r_[0, edges[1:][edges[1:] > 0]], allowed, integrand=False)
+    gap = fit(gap_at, np.r_[0, edges[1:][edges[1:] > 1e-250]], allowed, integrand=False)
     middles = (gap.edges[:-1] + gap.edges[1:]) / 2
     times = clock.time_of(middles)
     # An error in the variance counts as one in the gap, at most so many deviations out.

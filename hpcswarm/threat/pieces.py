@@ -109,9 +109,9 @@ def _expanded(
         errors[piece] = 2 * (abs(coefficients[piece, -1]) + abs(coefficients[piece, -2]))
         width = ends[piece] - starts[piece]
         # What the rounding of a value, and of its time, may cause.
-        noise = 32 * ROUNDING * (abs(first) + spread * ends[piece] / width)
+        noise = 8 * ROUNDING * (4 * abs(first) + spread * ends[piece] / width)
         limit = allowed * max(1 / duration, 1e-3 / width) if duration else allowed
-        rough[piece] = errors[piece] > max(limit, noise) and width > 1e-13 * ends[piece]
+        rough[piece] = errors[piece] > max(limit, noise) and width > 2e-14 * ends[piece]
     return coefficients, errors, rough
 
 

@@ -1,0 +1,1 @@
+"""Optimal escape from a threat (Charlesworth 2019, chapter 5)."""
