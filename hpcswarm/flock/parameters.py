@@ -111,7 +111,8 @@ class Flock(Steering, Model):
         return self._poses * per_pose + self.agents * per_agent
 
     def link_distance(self) -> float:
-        return 20 * self.radius
+        # Twenty times the mean semi-axis: larger bodies keep farther apart.
+        return 10 * (1 + self.elongation) * self.radius
 
     def starting_from(self, start: State) -> Self:
         found = len(start["position"])
