@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hpcswarm import flock, futures, pso, threat
     from hpcswarm.analysis.summary import Measurements
     from hpcswarm.analysis.tracks import Tracks
+    from hpcswarm.consistency import self_consistent
     from hpcswarm.engine.estimates import estimate
     from hpcswarm.engine.result import Run
     from hpcswarm.engine.runs import run
@@ -41,6 +42,7 @@ else:
             "Chemistry": "particles.chemistry",
             "Vicsek": "particles.vicsek",
             "reproduce": "studies.runner",
+            "self_consistent": "consistency",
             "estimate": "engine.estimates",
             "Measurements": "analysis.summary",
             "Tracks": "analysis.tracks",
@@ -86,6 +88,7 @@ __all__ = [
     "reproduce",
     "resume",
     "run",
+    "self_consistent",
     "sweep",
     "threat",
     "vicsek",
