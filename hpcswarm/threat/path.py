@@ -83,7 +83,7 @@ def _pieces(name: str, course: Course, encounter: Encounter, allowed: float) -> 
 def _first_edges(count: int) -> Floats:
     """Even pieces. The first is cut ever finer, so that rounding stays small at early times."""
     exponents = np.r_[-216:-16:8, -16:0:2]
-    return np.r_[0, np.ldexp(1.0, exponents), 1 : count + 1] / count
+    return np.concatenate([[0], np.ldexp(1.0, exponents), np.arange(1, count + 1)]) / count
 
 
 def _composed(means: Pieces, boundaries: Pieces, clock: Pieces, allowed: float) -> Pieces:

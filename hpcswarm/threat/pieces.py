@@ -62,7 +62,7 @@ def fit(
     for rounds_left in range(_MOST_ROUNDS, -1, -1):
         values = function(_sampling_times(starts, ends))
         coefficients, errors, rough = _expanded(values, starts, ends, allowed, end * integrand)
-        room -= (added := 3 * np.count_nonzero(rough))
+        room -= (added := 3 * int(np.count_nonzero(rough)))
         if not added or room < 0 or not rounds_left:
             break
         kept.append((starts[~rough], coefficients[~rough], errors[~rough]))

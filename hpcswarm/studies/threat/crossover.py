@@ -30,7 +30,7 @@ CLAIMS = [
 def crossovers(alphas: Floats, energies: Floats) -> tuple[float, float]:
     """α* by each definition. At the optimum dJ/dα = −E, which saves one derivative."""
     slope = CubicSpline(np.log10(alphas), -np.log(10) * alphas * energies)
-    fine = np.linspace(*np.log10(alphas[[0, -1]]), 20_001)
+    fine = np.linspace(slope.x[0], slope.x[-1], 20_001)
     curvature = abs(slope(fine, 1)) / (1 + slope(fine) ** 2) ** 1.5
     return 10 ** fine[abs(slope(fine)).argmax()], 10 ** fine[curvature.argmax()]
 
