@@ -89,8 +89,14 @@ class Flock(Steering, Model):
             from hpcswarm.flock import custom
 
             custom.check(self)
-        if self.has_course or self.uses_network:
-            self.first_state(0, None)
+        if self.has_course:
+            from hpcswarm.flock.steering import helm
+
+            helm.check(self)
+        if self.uses_network:
+            from hpcswarm.flock.mimic import pilot
+
+            pilot.network_of(self)
 
     def work(self) -> float:
         if self.decide == "network":
