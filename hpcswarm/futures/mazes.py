@@ -15,6 +15,7 @@ from hpcswarm.futures import paths
 from hpcswarm.futures.graphs import Graph, arrays_of, lattice
 from hpcswarm.futures.landscapes import ascend
 from hpcswarm.futures.parameters import Maze
+from hpcswarm.futures.sums import Links, add_neighbours, arranged
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import compiled, kernel
 from hpcswarm.numerics.keyed import Purpose, absorb, key
@@ -70,7 +71,7 @@ def solve_maze(*, seed: int | None = None, **settings: Any) -> Solution:
     way, most = _way_out(parents), plan.last_horizon
     if plan.measure == "paths":
         plain = paths.steps_within(paths.RANGE_BITS - 1, starts)
-        horizon = _solve_by_paths(paths.arranged(starts, targets), way, most, plain)
+        horizon = _solve_by_paths(arranged(starts, targets), way, most, plain)
     else:
         horizon = _solve_by_ends(starts, targets, way, most)
     return Solution(horizon, len(way) - 1, not math.isnan(horizon))
@@ -149,14 +150,14 @@ def _follows(starts: Array, targets: Array, heights: Floats, way: Integers, walk
 
 
 @kernel
-def _solve_by_paths(links: paths.Links, way: Integers, most: int, plain: int) -> float:
+def _solve_by_paths(links: Links, way: Integers, most: int, plain: int) -> float:
     """Counts cannot overflow within `plain` steps."""
     count, walk = len(links.starts) - 1, np.empty_like(way)
     counts, sums, logs = np.ones(count), np.empty(count), np.zeros(count)
     powers, new_powers = np.zeros(count, np.int32), np.zeros(count, np.int32)
     for horizon in range(1, most + 1):
         if horizon <= plain:
-            paths.add_neighbours(links, counts, sums)
+            add_neighbours(links, counts, sums)
         else:
             paths.add_neighbours_widely(links, counts, powers, sums, new_powers)
             for node in range(way[-1] + 1):

@@ -1,85 +1,24 @@
 """Path counts and path entropy, by sums over neighbours (eqs. 3.3 and 3.11). Aⁿ is never formed."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from hpcswarm.futures.graphs import Graph, arrays_of, as_graph
 from hpcswarm.futures.parameters import Outlook
+from hpcswarm.futures.sums import Links, arranged, summed
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, inlined, kernel
 from hpcswarm.numerics.elementary import log
-from hpcswarm.numerics.lanes import WIDTH, fill, load, store
 from hpcswarm.parallel.team import Team
 
 RANGE_BITS = 960
 """A count is a float below 2^960, times a power of that. A sum of such floats cannot overflow."""
 
 _RANGE, _LOG_RANGE = 2.0**RANGE_BITS, RANGE_BITS * 0.6931471805599453
-_WINDOW, _SORTED_DEGREES = 512, 8
 # A digit of an exact count, and how far it can grow before a float would round it.
 _DIGIT, _SPARE_BITS = 2.0**16, 36
-
-
-class Links(NamedTuple):
-    """A graph's edges, arranged for sums over neighbours.
-
-    Attributes:
-        starts, targets: As in a compressed sparse row matrix.
-        runs: (runs, 2), the first and last of nodes whose neighbours are also consecutive, as along
-            a lattice's row. Such nodes are the lanes of a vector.
-        loose: The other nodes. Those of one degree follow each other, so branches are predictable.
-    """
-
-    starts: Array
-    targets: Array
-    runs: Array
-    loose: Array
-
-
-@kernel
-def arranged(starts: Array, targets: Array) -> Links:
-    """The links of a compressed sparse row matrix."""
-    count = len(starts) - 1
-    runs, kinds = np.empty((count // WIDTH, 2), np.int64), np.empty(count, np.int8)
-    found = first = 0
-    for node in range(1, count + 1):
-        degree = starts[node] - starts[node - 1]
-        kinds[node - 1] = min(degree, _SORTED_DEGREES)
-        follows = node < count and starts[node + 1] - starts[node] == degree
-        for edge in range(starts[node - 1], starts[node] if follows else 0):
-            follows &= targets[edge + np.int64(degree)] == targets[edge] + 1
-        if not follows:
-            if node - first >= WIDTH:
-                runs[found, 0], runs[found, 1], found = first, node, found + 1
-                kinds[first:node] = -1
-            first = node
-    loose, placed = np.empty(count + 1, np.uint32), 0
-    for window in range(0, count, _WINDOW):
-        for kind in range(_SORTED_DEGREES + 1):
-            for node in range(window, min(window + _WINDOW, count)):
-                loose[placed] = node
-                placed += kinds[np.uint64(node)] == kind
-    return Links(starts, targets, runs[:found], loose[:placed])
-
-
-@borrowing
-def add_neighbours(links: Links, values: Floats, sums: Floats) -> None:
-    """sums = A · values."""
-    starts, targets, runs, loose = links
-    for node in loose:
-        total = 0.0
-        for edge in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
-            total += values[targets[edge]]
-        sums[node] = total
-    for run in range(len(runs)):
-        first, length = runs[run, 0], runs[run, 1] - runs[run, 0]
-        for along in range(0, length, WIDTH):
-            offset, totals = min(along, length - WIDTH), fill(0.0)
-            for edge in range(np.uint64(starts[first]), np.uint64(starts[first + 1])):
-                totals += load(values, targets[edge] + offset)
-            store(sums, first + offset, totals)
 
 
 @borrowing
@@ -114,7 +53,7 @@ def log_path_counts(graph: Graph, horizon: int) -> Floats:
     links, counts, shift = arranged(*arrays_of(graph.matrix)), np.ones(len(graph)), 0
     # Plain floats with one exponent for all are fastest, and do until the counts drift apart.
     while steps := min(horizon, steps_within(RANGE_BITS - _bits(counts.max()), links.starts)):
-        counts, horizon = _summed(links, counts, steps), horizon - steps
+        counts, horizon = summed(links, counts, steps), horizon - steps
         if horizon and counts.any():
             spare = _bits(counts[counts > 0].min()) - 1
             counts, shift = np.ldexp(counts, -spare), shift + spare
@@ -134,7 +73,7 @@ def path_counts(graph: Any, horizon: int) -> Array:
         while lowest_last or carry.any():
             total = carry
             if lowest_last:
-                total = total + _summed(links, lowest_last.pop(), min(stride, horizon - done))
+                total = total + summed(links, lowest_last.pop(), min(stride, horizon - done))
             carry = np.floor(total / _DIGIT)
             digits.append(total - _DIGIT * carry)
     table = np.stack(digits, axis=1, dtype="<u2", casting="unsafe")
@@ -145,7 +84,10 @@ def path_counts(graph: Any, horizon: int) -> Array:
 def path_entropy(graph: Graph, horizon: int) -> Floats:
     """The entropy of a random walk's paths from each node, in nats."""
     if graph.is_even:
-        return _even_entropy(arranged(*arrays_of(graph.matrix)), horizon)
+        links = arranged(*arrays_of(graph.matrix))
+        degrees = np.arange(len(links.scales), dtype=np.float64).clip(1)
+        links = links._replace(offsets=logarithms(degrees), scales=1 / degrees)
+        return summed(links, np.zeros(len(graph)), horizon)
     chain, entropy = graph.chain, np.zeros(len(graph))
     of_one_step = row_entropies(arrays_of(chain)[0], chain.data)
     for _ in range(horizon):
@@ -177,16 +119,6 @@ def _bits(count: float) -> int:
 
 
 @kernel
-def _summed(links: Links, values: Floats, steps: int) -> Floats:
-    """This uses up `values`."""
-    sums = np.empty(len(values))
-    for _ in range(steps):
-        add_neighbours(links, values, sums)
-        values, sums = sums, values
-    return values
-
-
-@kernel
 def _logs_after(links: Links, counts: Floats, steps: int) -> Floats:
     sums, powers = np.empty(len(counts)), np.zeros(len(counts), np.int32)
     new_powers = np.empty(len(counts), np.int32)
@@ -196,20 +128,3 @@ def _logs_after(links: Links, counts: Floats, steps: int) -> Floats:
     for node in range(len(counts)):
         counts[node] = log_count(counts[node], powers[node])
     return counts
-
-
-@kernel
-def _even_entropy(links: Links, steps: int) -> Floats:
-    count, last_degree, last_log = len(links.starts) - 1, 1, 0.0
-    logs, shares, entropy, sums = np.empty(count), np.empty(count), np.zeros(count), np.empty(count)
-    for node in range(count):
-        degree = max(int(np.int64(links.starts[node + 1] - links.starts[node])), 1)
-        if degree != last_degree:
-            last_degree, last_log = degree, log(1.0 * degree)
-        logs[node], shares[node] = last_log, 1 / degree
-    for _ in range(steps):
-        add_neighbours(links, entropy, sums)
-        for node in range(count):
-            sums[node] = logs[node] + shares[node] * sums[node]
-        entropy, sums = sums, entropy
-    return entropy

@@ -31,6 +31,7 @@ _TRANSITION_COLUMNS = {
     "next": "(next|to|target|new|end|successor)(state|s)?|(s|state)(prime|2|next)",
     "probability": f"(transition)?({_CHANCE})",
 }
+_CORNER = re.compile(r"(in|inputs?|from)?|.*\\.*", re.IGNORECASE)
 _WALLS = "#@X█"
 _MAP_LINE = re.compile(rf'[{_WALLS}.SG\s,;|"]+', re.IGNORECASE)
 
@@ -83,7 +84,8 @@ def read_channel(path: PathLike) -> Any:
     numeric = [[sheets.chance_in(cell) is not None for cell in row.cells] for row in rows]
     width = len(rows[-1].cells)
     for first, (row, flags) in enumerate(zip(rows, numeric, strict=True)):  # noqa: B007
-        is_header = re.fullmatch(r"(in|inputs?|from)?|.*\\.*", row.cells[0], re.IGNORECASE)
+        # A header may number the outputs.
+        is_header = _CORNER.fullmatch(row.cells[0]) and "".join(row.cells[1:]).isalnum()
         if not is_header and (flags[0] or (len(flags) == width and any(flags[1:]))):
             break
     else:

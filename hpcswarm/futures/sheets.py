@@ -4,6 +4,7 @@ import collections
 import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.tables.text import number_in, numbered_lines, opened, split, without_comment
 
 _HEAD = 200
+_MISSING = re.compile(r"|nan|NaN|#?[Nn]/[Aa]|#[A-Z/0]+[!?]")
+_AS_FLOAT = re.compile(r"-?\d+([.,]0+|([.,]\d+)?[eE][-+]\d+)")
 _DECIMAL_COMMAS = re.compile(r"\s*(([^\s,]+|[-+]?\d+,\d+([eE][-+]?\d+)?%?)(\s+|$)){2,}")
 
 
@@ -60,7 +63,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
         # Tabs may only line columns up.
         while "" in cells[1:] if delimiter == "\t" else cells and not cells[-1]:
             cells.pop(cells.index("", 1) if delimiter == "\t" else -1)
-    is_rule = cells and not cells[0].isalnum() and not "".join(cells).strip("-=_+:| ")
+    is_rule = cells and not cells[0].isalnum() and not "".join(cells).strip("-=_+:|` ")
     return [] if is_rule else cells
 
 
@@ -113,19 +116,22 @@ def named_columns(
             raise InputError(f"{path}, line {line}: {len(cells)} values, where {width} are usual")
         cells += [""] * (width - len(cells))
     columns = {name: [row.cells[place] for row in rows] for name, place in places.items()}
-    for name in labels:
-        if "" in columns[name]:
-            raise InputError(f"{path}, line {numbers[columns[name].index('')]}: {name} is missing")
-    table = np.array([_plain(columns[name]) for name in labels]).T
+    table = np.array([_plain(path, numbers, columns[name], name) for name in labels]).T
     return table, numbers_in(path, numbers, columns[number], number) if number in places else None
 
 
-def _plain(labels: list[str]) -> list[str]:
-    """A spreadsheet may have turned 7 into 7.0."""
-    text = "".join(labels)
-    if "." in text or "," in text:
-        return [re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", label) for label in labels]
-    return labels
+def _plain(path: Path, lines: list[int], labels: list[str], name: str) -> list[str]:
+    """Each label in one spelling. A spreadsheet or numpy may have turned 7 into 7.0 or 7e+00."""
+    if all(labels) and "".join(labels).isdecimal():
+        return labels
+    spelt = {}
+    for label in dict.fromkeys(labels):
+        if _MISSING.fullmatch(label):
+            raise InputError(f"{path}, line {lines[labels.index(label)]}: {name} is missing")
+        number = number_in(label) if _AS_FLOAT.fullmatch(label) else None
+        is_whole = number is not None and number.is_integer()
+        spelt[label] = f"{number:.0f}" if is_whole else unicodedata.normalize("NFC", label)
+    return [spelt[label] for label in labels]
 
 
 def _header(

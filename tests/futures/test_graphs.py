@@ -59,13 +59,19 @@ def test_path_entropy_is_the_entropy_of_the_paths():
     assert heights(chain, "path-entropy", 4)[0] == pytest.approx(special.entr(chances).sum())
 
 
-@pytest.mark.parametrize("periodic", [False, True])
-def test_rows_of_a_lattice_sum_like_any_other_nodes(periodic):
-    graph = lattice(53, 7, periodic=periodic)
+@pytest.mark.parametrize(
+    "graph",
+    [
+        lattice(53, 7),
+        lattice(53, 7, periodic=True),
+        Graph.from_edges((3000 * np.random.default_rng(0).random((9000, 2)) ** 4).astype(int)),
+    ],
+)
+def test_lattices_and_hubs_sum_like_any_other_nodes(graph):
     counts = np.ones(len(graph))
-    for _ in range(20):
+    for _ in range(5):
         counts = graph.matrix @ counts
-    assert path_counts(graph, 20).tolist() == counts.tolist()
+    assert path_counts(graph, 5).tolist() == counts.tolist()
 
 
 @pytest.mark.parametrize(

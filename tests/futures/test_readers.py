@@ -22,6 +22,7 @@ def saved(text):
         "My own graph of things\n\nweight,type,to,from\n1/2,x,2,1\n2,y,10,2\n",
         "# to from weight\n2 1 0,5\n10 2 2 # the last\n",
         '"u"\t"v"\t"w"\n1.0\t\t2.0\t0.5\n2.0\t10.0\t2\n',
+        "```\n1.000e+00 2.000e+00 5.000e-01\n2.000e+00 1.000e+01 2.000e+00\n```\n",
         ",1,2,50%,\n,2,10,2,\n,1,2,0.5,\n",
         "| from | to | weight |\n|---|---|---|\n| 1 | 2 | 0.5 |\n| 2 | 10 | 2 |\n",
     ],
@@ -110,6 +111,8 @@ def test_transitions_in_any_dress(text):
         (read_graph, "S.S\n", "2 starts"),
         (read_channel, "1,0\n0.5\n0,1\n", "line 2: 1 values"),
         (read_channel, "1,0\nhalf,0.5\n", "line 2: a chance is 'half'"),
+        (read_channel, ",0.1\n0.1,0.9\n", "line 1: a chance is missing"),
+        (read_graph, "1,2\n2,#N/A\n", "line 2: target is missing"),
         (read_transitions, "a go b\na go a\n", "sum to 2"),
     ],
 )

@@ -1,5 +1,6 @@
 """A small network that estimates the values of boards (figure 3.10)."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -13,10 +14,12 @@ from hpcswarm.futures.parameters import Schooling, Valuation
 from hpcswarm.learning import Learner, Network, shuffled
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
-from hpcswarm.numerics.keyed import Purpose, uniform
+from hpcswarm.numerics.keyed import Purpose, uniform, uniforms
 
 INPUTS = 3 + 2 * BLOCKS
 _HIDDEN, _GLOVED_PART = (32, 32), 0.9
+_ORDERS = np.array([*itertools.permutations(range(BLOCKS))])
+_PLACES = (np.array([*np.ndindex(SIDE, SIDE)], np.float32)[:, ::-1] - 2.5) / 2
 # No user's seed is negative, so no network has been trained on this draw.
 _TEST_BOARDS, _TEST_SEED = 10_000, -1
 
@@ -29,8 +32,9 @@ def train(*, progress: Callable[[int, int], None] | None = None, **schooling: An
     targets = values_of(boards, judge_of(plan, sampled=True), seed)
     mean, spread = targets.mean(), targets.std()
     for epoch in range(plan.epochs):
+        orders = (len(_ORDERS) * uniforms(seed, Purpose.TRAINING, epoch, plan.states)).astype(int)
         for chunk in shuffled(plan.states, seed, epoch):
-            learner.learn(features(boards[chunk]), (targets[chunk] - mean) / spread)
+            learner.learn(features(boards[chunk], orders[chunk]), (targets[chunk] - mean) / spread)
         if progress:
             progress(epoch + 1, plan.epochs)
     weights, biases = zip(*learner.network.layers(), strict=True)
@@ -45,9 +49,16 @@ def random_boards(count: int, gloved_part: float, seed: int) -> Integers:
     return rules.numbers_of(cells, gloved)
 
 
-def features(boards: Integers) -> Array:
-    """The agent's place, whether it has the gloves, and the blocks' offsets, nearest first."""
-    return _features(boards, rules.layouts())
+def features(boards: Integers, orders: Integers | int = 0) -> Array:
+    """The agent's place, the offsets of the blocks, and whether it has the gloves.
+
+    Training lists the blocks in random `orders`. The network then learns a smoother function, which
+    peaks at a shelter. With the nearest block first it fits better, but peaks beside one.
+    """
+    blocks = rules.layouts()[boards[:, None] % GLOVED // CELLS, _ORDERS[orders]]
+    agent = _PLACES[boards % CELLS]
+    offsets = (_PLACES[blocks] - agent[:, None]).reshape(len(boards), -1)
+    return np.hstack([agent, offsets, boards[:, None] >= GLOVED])
 
 
 def misfit(network: Network, **valuation: Any) -> float:
@@ -95,21 +106,3 @@ def _scattered(count: int, gloved_part: float, seed: int) -> tuple[Array, Array]
             if not taken >> cell & 1:
                 cells[board, placed], taken, placed = cell, taken | 1 << cell, placed + 1
     return cells, gloved
-
-
-@kernel
-def _features(boards: Integers, layouts: Array) -> Array:
-    rows, keys = np.empty((len(boards), INPUTS), np.float32), np.empty(BLOCKS, np.int64)
-    for row, board in enumerate(boards):
-        y, x = divmod(board % CELLS, SIDE)
-        rows[row, 0], rows[row, 1] = (x - 2.5) / 2, (y - 2.5) / 2
-        rows[row, 2] = board >= GLOVED
-        for k in range(BLOCKS):
-            cell = np.int64(layouts[board % GLOVED // CELLS, k])
-            keys[k] = ((cell % SIDE - x) ** 2 + (cell // SIDE - y) ** 2) * CELLS + cell
-        for own in keys:
-            place, cell = 3, own % CELLS
-            for other in keys:
-                place += 2 * int(other < own)
-            rows[row, place], rows[row, place + 1] = (cell % SIDE - x) / 2, (cell // SIDE - y) / 2
-    return rows

@@ -1,0 +1,149 @@
+import csv
+import json
+import math
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import HPCSWARM, call, contents, on_ranks
+
+import hpcswarm
+from hpcswarm import futures
+from hpcswarm.cli.main import execute
+
+
+@pytest.fixture
+def run(capsys):
+    def command(text):
+        assert execute(["futures", *shlex.split(text), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return command
+
+
+def table(path):
+    return list(csv.reader(Path(path).read_text().splitlines()))
+
+
+def test_the_well(run):
+    found = run("well --horizon 154 --picture a.png --csv a.csv")
+    assert (found["walk"][0], found["end"]) == ([24, 29], [16, 15])
+    assert table("a.csv")[1 + 24 + 40 * 29] == ["24", "29", str(found["start_height"])]
+    assert Image.open("a.png").width > 500
+
+
+def test_a_scan_of_a_users_graph_knows_that_graph(run, capsys):
+    Path("a.csv").write_text("from,to\n=a,$b\n$b,c\nc,d\nc,e\nd,e\n")
+    found = run("graph a.csv --horizon 2 --start =a --picture a.png --csv b.csv")
+    assert found["walk"] == ["=a", "$b", "c"]
+    assert found["end_height"] == pytest.approx(math.log(6))
+    assert table("b.csv")[2][0] == "'=a"
+    scan = "graph a.csv --start =a --vary horizon=0,2 --out a.h5"
+    assert [point["steps"] for point in run(scan)["points"]] == [0, 2]
+    Path("a.csv").write_text("=a,b\n")
+    assert execute(["futures", *scan.split(), "--resume"]) == 2
+    assert "has graph =" in capsys.readouterr().err
+
+
+def test_an_ensemble_of_mazes_grows_and_each_can_be_seen(run):
+    mazes = "maze --side 6 --vary measure=paths,end-states --seed 1"
+    whole = run(f"{mazes} --repeats 20 --out whole.h5")
+    run(f"{mazes} --repeats 5 --out grown.h5")
+    assert run(f"{mazes} --repeats 20 --out grown.h5 --resume")["points"] == whole["points"]
+    found = hpcswarm.load("whole.h5")
+    assert (found["length"][0] == found["length"][1]).all()
+    assert whole["points"][0]["horizon"] == found["horizon"][0].mean()
+    one = run(f"maze --side 6 --seed {found.seeds[0, 3]} --picture a.png")
+    assert one["horizon"] == found["horizon"][0, 3]
+
+
+def test_channels_and_actions(run):
+    Path("z.csv").write_text("1,0\n0.5,0.5\n")
+    assert run("capacity z.csv --picture z.png")["inputs"] == pytest.approx([0.6, 0.4])
+    Path("t.csv").write_text("a,wait,a,1\na,go,a,0.5\na,go,b,0.5\n")
+    assert run("empowerment t.csv")["bits"] == pytest.approx([0.3219280949, 0])
+    Path("map.txt").write_text("...\n...\n...\n")
+    found = run("empowerment map.txt --graph --failure 0.2 --state 1,1 --picture e.png")
+    assert found["bits"] == pytest.approx(1.6)
+    found = run("actions map.txt --graph --stay --horizon 1 --picture a.png --csv a.csv")
+    assert found["entropies"][0] == [None, None, *map(pytest.approx, np.log([4, 4, 3]))]
+    assert table("a.csv")[0] == ["x", "y", "south", "west", "east", "north", "stay"]
+
+
+def test_the_box(run):
+    found = run("box --position 0.1,1.5 --sides 1,2 --samples 2000 --seed 1 --picture a.png")
+    trail = futures.entropic_drift([0.1, 1.5], [1, 2], samples=2000, seed=1)
+    assert found["force"] == trail.forces[0].tolist()
+    assert found["position"] == trail.positions[-1].tolist()
+
+
+def test_the_movie_shows_the_lava_spreading(run):
+    found = run("lava --seed 1 --sequences 300 --movie a.gif --picture a.png")
+    game, movie, lava = futures.lava.play(seed=1, sequences=300), Image.open("a.gif"), []
+    assert found["survived"] == game.survived
+    for step in range(found["steps"] + 1):
+        movie.seek(step)
+        corners = np.asarray(movie.convert("RGB"), int)[51:420:64, 51:420:64]
+        lava.append((corners[..., 0] - corners[..., 2] > 100)[::-1])
+    assert not np.any(lava[:51])
+    assert (lava[51:] == game.lava).all()
+
+
+@pytest.mark.slow
+def test_survival_for_each_value(run):
+    assert 0 < run("train --states 20000 --epochs 1 --seed 1 --out a.npz")["misfit"] < 0.03
+    found = run(
+        "lava --vary value=exact,sampled,network --network a.npz --sequences 99 --repeats 3"
+    )
+    assert [point["value"] for point in found["points"]] == ["exact", "sampled", "network"]
+    assert all(0 <= point["survived"] <= 1 for point in found["points"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("well --horizon -1", "horizon = -1"),
+        ("well --start 50,50", "not a free cell"),
+        ("well --out a.h5", "--out applies only to a sweep"),
+        ("well --vary horizon=1,2 --csv a.csv", "--csv applies only to a single run"),
+        ("well --vary horizon=1,2 --horizon 3", "both set and varied"),
+        ("well --picture a.png --csv a.png", "a name of its own"),
+        ("maze --vary side=5,1", "side = 1"),
+        ("maze --vary sides=5", "did you mean 'side'"),
+        ("maze --repeats 0", "repeats = 0"),
+        ("graph missing.csv", "No such file"),
+        ("empowerment t.csv --stay", "only with --graph"),
+        ("box --position left", "position = left"),
+        ("lava --vary value=exact,network", "give a network"),
+        ("lava --movie a.avi", ".mp4 or .gif"),
+    ],
+)
+def test_bad_input_gets_one_line_and_leaves_nothing(text, message, capsys):
+    assert execute(["futures", *text.split()]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "text",
+    [
+        "well --measure difference --samples 20 --csv out",
+        "well --measure end-entropy --csv out",
+        "box --position 0.1,0.2 --moves 3 --csv out",
+        "maze --vary measure=paths,end-states --repeats 100 --out out",
+        "lava --sequences 3000 --repeats 12 --out out",
+    ],
+)
+def test_ranks_and_threads_change_nothing(text):
+    def result():
+        return contents("out") if "--out" in text else Path("out").read_bytes()
+
+    arguments = ["futures", *text.split(), "--seed=1", "--overwrite"]
+    assert execute([*arguments, "--threads=1"]) == 0
+    alone = result()
+    call(on_ranks(2, [*HPCSWARM, *arguments, "--threads=2"]))
+    assert result() == alone
