@@ -1,0 +1,1 @@
+"""Studies of Swarm Chemistry (Erskine 2016, chapter 5)."""

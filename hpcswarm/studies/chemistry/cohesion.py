@@ -1,0 +1,18 @@
+"""Classes of outcome over both species' cohesion, c1 (table 5.8)."""
+
+from hpcswarm.studies.chemistry._tables import against_table
+from hpcswarm.studies.claims import Finding
+from hpcswarm.studies.lab import Lab
+
+COHESIONS = (0.2, 0.4, 0.6, 0.8, 1.0)
+TABLE = """
+Y Y  Y  0  0
+Y Y  3D 0  0
+Y Y  0  0  0
+Y Y  3D 0  0
+Y 2D 2D 3D 3D
+"""
+
+
+def run(lab: Lab) -> list[Finding]:
+    return against_table(lab, "cohesion", COHESIONS, COHESIONS, TABLE)

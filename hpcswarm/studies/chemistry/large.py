@@ -1,0 +1,47 @@
+"""Each species alone: only large yellow swarms split (§5.4.2.1, §5.4.2.2)."""
+
+import numpy as np
+
+from hpcswarm.engine.result import Run
+from hpcswarm.particles.chemistry import Chemistry
+from hpcswarm.particles.chemistry.division import components
+from hpcswarm.studies.chemistry._drawing import draw_strip, last_frame
+from hpcswarm.studies.chemistry._outcomes import sizes_of
+from hpcswarm.studies.claims import Claim, Finding
+from hpcswarm.studies.crips._statistics import always, share_of
+from hpcswarm.studies.lab import Lab
+
+COUNTS = (35, 350, 1000, 3500)
+
+
+def whole(run: Run) -> bool:
+    """An observer: whether one cluster holds nine tenths at the end."""
+    position = run.state["position"]
+    # The reds' shell is sparser than the yellows' ball, and far smaller than their radius.
+    return bool(
+        sizes_of(components(position, min(run.model.link_distance(), 100.0)))[0]
+        >= 0.9 * len(position)
+    )
+
+
+def run(lab: Lab) -> list[Finding]:
+    options = {"steps": 1000, "every": 1000, "observe": [whole, last_frame]}
+    panels, stays = lab.figure("large", 11, 5.8).subplots(2, len(COUNTS)), {}
+    for name, repeats, row in zip(
+        ("yellow", "red"), lab.size((12, 3), (40, 10)), panels, strict=True
+    ):
+        model = Chemistry(recipe=name)
+        found = lab.sweep(name, model, {"count_1": COUNTS}, repeats=repeats, **options)
+        draw_strip(row, model, found["last_frame"][:, 0], [f"{n} {name}s" for n in COUNTS])
+        stays[name] = found["whole"] > 0
+    findings = [
+        always("up to 1,000 yellows stay one cluster", stays["yellow"][:-1].ravel()),
+        Finding(
+            Claim("3,500 yellows split, share of runs", 0.5, 0.25), share_of(~stays["yellow"][-1])
+        ),
+        always("up to 3,500 reds stay one cluster", stays["red"].ravel()),
+    ]
+    if not lab.full:
+        return findings
+    huge = lab.sweep("huge", model, {"count_1": [10_000, 35_000]}, repeats=4, **options)
+    return [*findings, always("10,000 and 35,000 reds do too", np.ravel(huge["whole"] > 0))]

@@ -1,0 +1,72 @@
+"""The four states of a single species, by density and KL divergence (§5.4.1, table 5.1)."""
+
+import numpy as np
+
+from hpcswarm.engine.result import Run
+from hpcswarm.numerics.arrays import Floats
+from hpcswarm.particles.chemistry import Chemistry, occupancy
+from hpcswarm.particles.chemistry.division import components
+from hpcswarm.studies.chemistry._outcomes import sizes_of
+from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
+from hpcswarm.studies.lab import Lab
+from hpcswarm.view.colours import CATEGORIES
+
+STATES = ("dispersed", "multiple groups", "single cluster", "point swarm")
+# The thesis does not give its species. With the yellows' own radius, a point swarm cannot gather.
+MODEL = Chemistry(recipe="yellow", radius_1=60)
+
+
+def final_state(run: Run) -> dict[str, float]:
+    """An observer. Groups have ten members or more, and a point is within three steps' flight."""
+    position, (species,) = run.state["position"], MODEL.species
+    groups = components(position, species.radius / 2)
+    shares = sizes_of(groups) / len(position)
+    main = position[groups == np.bincount(groups).argmax()]
+    if shares[0] >= 0.9:
+        state = "point swarm" if main.var(axis=0).sum() < (3 * species.speed) ** 2 else STATES[2]
+    else:
+        state = STATES[int(shares[shares * len(position) >= 10].sum() >= 0.5)]
+    density, _, divergence = occupancy(position)
+    return {"state": STATES.index(state), "log_density": np.log10(density), "last_kl": divergence}
+
+
+def _difference(high: Floats, low: Floats) -> Measured:
+    a, b = mean_of(high), mean_of(low)
+    return Measured(a.value - b.value, float(np.hypot(a.error, b.error)), min(a.runs, b.runs))
+
+
+def run(lab: Lab) -> list[Finding]:
+    vary = {"cohesion_1": [0, 0.01, 0.03, 0.1, 0.3, 1], "separation_1": [0, 0.1, 1, 10, 30, 100]}
+    options = {"steps": 1000, "every": 1000, "repeats": lab.size(3, 20), "observe": final_state}
+    found = lab.sweep("phases", MODEL, vary, **options)
+    density, divergence = (
+        {name: found[measure][found["state"] == k] for k, name in enumerate(STATES)}
+        for measure in ("log_density", "last_kl")
+    )
+
+    *maps, plane = lab.figure("phases", 12, 3.6).subplots(1, 3)
+    for axes, name in zip(maps, ("log_density", "last_kl"), strict=True):
+        image = axes.imshow(found[name].mean(axis=-1), origin="lower")
+        axes.figure.colorbar(image, label="KL divergence" if "kl" in name else "log10 density")
+        axes.set_xticks(range(6), map(str, vary["separation_1"]))
+        axes.set_yticks(range(6), map(str, vary["cohesion_1"]))
+        axes.set(xlabel="separation", ylabel="cohesion")
+    for name, colour, marker in zip(STATES, CATEGORIES, "os^D", strict=False):
+        plane.scatter(divergence[name], density[name], s=14, c=colour, marker=marker, label=name)
+    plane.set(xlabel="KL divergence", ylabel="log10 density")
+    plane.legend(frameon=False, fontsize="small")
+
+    dispersed, groups, single, point = STATES
+    comparisons = [
+        ("log10 density", density, single, dispersed),
+        ("log10 density", density, point, groups),
+        ("KL divergence", divergence, groups, dispersed),
+        ("KL divergence", divergence, point, single),
+    ]
+    return [
+        Finding(Claim("states that occur", 4), Measured(len(np.unique(found["state"])), 0)),
+        *(
+            Finding(Claim(f"{text}, {a} less {b}", 0, 0, "above"), _difference(of[a], of[b]))
+            for text, of, a, b in comparisons
+        ),
+    ]
