@@ -23,6 +23,7 @@ from hpcswarm.cli import (
     models,
     studies,
     swarms,
+    threat,
 )
 from hpcswarm.errors import STOPPED_STATUS, InputError, Stopped
 from hpcswarm.parallel import launch
@@ -36,13 +37,16 @@ _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 
 def program() -> click.Group:
     """All commands."""
+    sweeps = models.sweep_group()
+    sweeps.add_command(threat.scan)
     group = click.Group(
         "hpcswarm",
         commands=[
             *map(models.run_command, MODELS),
-            models.sweep_group(),
+            sweeps,
             consistency.command,
             lyapunov.lyapunov,
+            threat.threat,
             futures.futures,
             mimic.mimic,
             *(chemistry.recipe, chemistry.clusters),

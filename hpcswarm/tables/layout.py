@@ -16,6 +16,9 @@ _FORMS = {
     "z": ("z", "posz", "zpos", "altitude"),
     "frame": ("frame", "frames", "step"),
     "time": ("time", "t", "timestamp", "seconds"),
+    "drift": ("drift", "drift velocity", "velocity", "v", "speed", "value"),
+    "boundary": ("boundary", "threat", "b", "value"),
+    "diffusivity": ("diffusivity", "diffusion", "d", "value"),
     "id": (
         *("track id", "trackid", "track", "id", "particle", "agent", "identity", "individual"),
         *("animal", "bird", "fish", "agent id", "individual id", "animal id", "bird id", "fish id"),
