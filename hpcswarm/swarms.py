@@ -101,6 +101,7 @@ def _tracks_of(run: Run) -> Tracks:
         radius=getattr(run.model, "radius", None) if run.model.has_bodies else None,
         given_link=run.model.link_distance(),
         tangent=getattr(run.model, "half_width", "tangent") == "tangent",
+        axes=getattr(run.model, "axes", (1.0, 1.0)),
         unit="step",
         settled=min(run.schedule.first_averaged, run.schedule.steps // every * every),
         box=box,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hpcswarm.analysis import measures
+from hpcswarm.analysis import ellipses, measures
 from hpcswarm.analysis.averages import Average, average
 from hpcswarm.analysis.correlations import MOST_BINS, Correlation, pair_sums
 from hpcswarm.analysis.groups import group_labels
@@ -58,6 +58,7 @@ class _Settings(NamedTuple):
     link: float
     radius: float | None
     tangent: bool
+    axes: ellipses.Axes
     box: Box
 
 
@@ -74,7 +75,9 @@ def measure_tracks(
             raise unknown("measure", name, MEASURES)
     if not indices:
         raise InputError(f"no frame is left to measure: the last is {tracks.numbers[-1]}")
-    settings = _Settings(tuple(names), tracks.link, tracks.radius, tracks.tangent, tracks.box)
+    settings = _Settings(
+        tuple(names), tracks.link, tracks.radius, tracks.tangent, tracks.axes, tracks.box
+    )
     series = {name: np.full(len(indices), np.nan) for name in names if name != "correlation_length"}
     sums, sizes, done, present = np.zeros((_STRETCHES, 2, 1 + MOST_BINS)), Counter[int](), 0, []
     for block in tracks.blocks(indices):
@@ -126,7 +129,7 @@ def _measure_frame(
     frame: Frame, settings: _Settings
 ) -> tuple[dict[str, float], Counter[int], Floats]:
     """The values, the groups by size, and the sums for the correlation function."""
-    names, link, radius, tangent, box = settings
+    names, link, radius, tangent, axes, box = settings
     if not len(frame.ids):
         return {"present": 0}, Counter(), np.zeros((2, 0))
     labels = group_labels(frame.positions, link, box)
@@ -150,7 +153,12 @@ def _measure_frame(
         "density": lambda: measures.density(shape),
         "nearest_neighbour": lambda: _mean(measures.nearest_neighbour(positions, box)),
     }
-    if radius:
+    if radius and max(axes) > 1:
+        ways["opacity"] = lambda: ellipses.opacity(positions, directions, radius, axes)
+        ways["collisions"] = lambda: ellipses.collisions(
+            frame.positions, frame.directions, radius, axes
+        )
+    elif radius:
         ways["opacity"] = lambda: measures.opacity(
             positions, radius, tangent=tangent, box=box, sample=sample
         )

@@ -52,6 +52,7 @@ class Tracks:
         read: Gives the frames at some indices into `numbers`, which are evenly spaced.
         radius: A body's, if it is known.
         tangent: Whether a body covers its true outline, asin(R/d), and not atan(R/d).
+        axes: A body's semi-axes along and across its direction, in radii.
         settled: The first frame number that counts towards averages.
         unit: What `numbers` count.
         times: Each frame's time, if the source has a clock.
@@ -68,6 +69,7 @@ class Tracks:
     radius: float | None = None
     given_link: float | None = None
     tangent: bool = True
+    axes: tuple[float, float] = (1.0, 1.0)
     settled: int = 0
     unit: str = "frame"
     times: Floats | None = dataclasses.field(default=None, repr=False)

@@ -8,7 +8,8 @@ from hpcswarm.flock.rules import MOVES, Rules
 
 if TYPE_CHECKING:
     from hpcswarm.flock.decisions import scores
+    from hpcswarm.flock.rollouts import sampled_moves
 else:
-    __getattr__ = lazy.exports(__name__, {"scores": "decisions"})
+    __getattr__ = lazy.exports(__name__, {"scores": "decisions", "sampled_moves": "rollouts"})
 
-__all__ = ["MOVES", "Flock", "Rules", "scores"]
+__all__ = ["MOVES", "Flock", "Rules", "sampled_moves", "scores"]

@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from hpcswarm.analysis import measures
+from hpcswarm.analysis import ellipses, measures
 from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.flock.actions import moves_made
 from hpcswarm.flock.decisions import checked_snapshot, choose_moves, score_share
-from hpcswarm.flock.inspection import opacity_of_ellipses
 from hpcswarm.flock.mimic import pilot
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.flock.predictors import bent, predict
@@ -81,13 +80,13 @@ def moved(flock: Flock, state: State, move: Integers, step: int, seed: int) -> S
 def measure(flock: Flock, state: State) -> tuple[float, ...]:
     """The order, opacity and density of the main swarm, and its part of the agents."""
     members = main_swarm(state["position"], flock.link_distance())
-    position, facings = state["position"][members], directions(state["heading"][members])
+    position, facings = state["position"][members], as_pairs(directions(state["heading"][members]))
     if flock.elongation > 1:
-        opacity = opacity_of_ellipses(position, facings, flock)
+        opacity = ellipses.opacity(position, facings, flock.radius, flock.axes)
     else:
         opacity = measures.opacity(position, flock.radius, tangent=flock.optics.tangent)
     return (
-        measures.order(as_pairs(facings)),
+        measures.order(facings),
         opacity,
         measures.density(position),
         len(members) / flock.agents,

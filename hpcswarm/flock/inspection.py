@@ -1,4 +1,4 @@
-"""What agents see, and what lies behind a decision, for figures and measures."""
+"""What lies behind one agent's decision, for figures."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,7 @@ from hpcswarm.flock.actions import batches
 from hpcswarm.flock.predictors import facings_of, predict
 from hpcswarm.flock.reference import collides, sensed, view
 from hpcswarm.flock.rules import Rules
-from hpcswarm.numerics.arcs import ellipse_arcs
 from hpcswarm.numerics.arrays import Complexes, Flags, Floats, Integers, as_complex
-from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.elementary import directions
 
 
@@ -59,23 +57,3 @@ def branches(positions: Floats, headings: Floats, agent: int, rules: Rules) -> B
                 found.append((*poses[edge], depth + 1, leading, hit))
     starts, ends, *rest = map(np.array, zip(*found, strict=True))
     return Branches(starts * rules.radius, ends * rules.radius, *rest)
-
-
-def opacity_of_ellipses(positions: Floats, facings: Complexes, rules: Rules) -> float:
-    """The mean part of all directions from an agent that the others cover."""
-    centres = as_complex(positions - positions[0]) / rules.radius
-    # The last digits of an arctangent depend on the CPU.
-    return round(_mean_cover(centres, facings, rules.optics.along, rules.optics.across), 9)
-
-
-@kernel
-def _mean_cover(centres: Complexes, facings: Complexes, along: float, across: float) -> float:
-    offsets, others = np.empty_like(centres[1:]), np.empty_like(facings[1:])
-    total = 0.0
-    for agent in range(len(centres)):
-        for k in range(len(offsets)):
-            other = k + (k >= agent)
-            offsets[k], others[k] = centres[other] - centres[agent], facings[other]
-        for arc in ellipse_arcs(offsets, others, along, across, 0.0):
-            total += arc[1] - arc[0]
-    return total / len(centres)

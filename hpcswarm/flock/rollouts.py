@@ -6,6 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hpcswarm.flock.futures import Graph
 from hpcswarm.numerics.arrays import Complexes, Floats, Integers
@@ -17,9 +18,10 @@ if TYPE_CHECKING:
     from hpcswarm.flock.rules import Rules
 
 
-def sampled_moves(rules: Rules, agents: Integers, seed: int, step: int) -> Floats:
-    """The turn in radians and the distance of the first moves: (len(agents), samples, 2)."""
-    return _draw(agents, 0, rules.samples, 1, 1, _ranges(rules), seed, step)[:, :, 0, 0]
+def sampled_moves(rules: Rules, agents: ArrayLike, seed: int, step: int) -> Floats:
+    """The turn in radians and the distance of these agents' first moves: (agents, samples, 2)."""
+    indices = np.array(agents, np.int64, ndmin=1)
+    return _draw(indices, 0, rules.samples, 1, 1, _ranges(rules), seed, step)[:, :, 0, 0]
 
 
 def roll_outs(rules: Rules, agents: Integers, samples: range, seed: int, step: int) -> Floats:

@@ -161,9 +161,14 @@ class Rules(Parameters):
         return tuple(f"{math.degrees(turn):g}°, {distance:g}" for turn, distance in self.moves)
 
     @property
+    def axes(self) -> tuple[float, float]:
+        """A body's semi-axes along and across its heading, in radii."""
+        long = float(self.elongation)
+        return (long, 1.0) if self.long_axis == "along" else (1.0, long)
+
+    @property
     def optics(self) -> Optics:
         """The body and the senses. Without sensors to mask, a blind spot narrows the field."""
-        axes = (float(self.elongation), 1.0)[:: 1 if self.long_axis == "along" else -1]
         tangent, blind = self.half_width == "tangent" or self.elongation > 1, self.blind_spot / 360
         origin, span, first, end = 0.0, 1.0, 0, 0
         if blind and (self.blind_sensors == "rescaled" or self.score == "continuous"):
@@ -173,7 +178,7 @@ class Rules(Parameters):
             first = math.floor((1 - blind) / 2 * self.sensors + 0.5 + 1e-9)
             end = max(self.sensors - first, first)
         threshold = float(self.threshold)
-        return Optics(axes[0], axes[1], tangent, origin, span, self.sensors, threshold, first, end)
+        return Optics(*self.axes, tangent, origin, span, self.sensors, threshold, first, end)
 
     def user_code(self) -> tuple[str, ...]:
         """The choices that name a user's function."""

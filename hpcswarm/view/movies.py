@@ -89,7 +89,13 @@ def _render(
     radius = max(body_radius(tracks) * scale, least_radius(len(paths), tracks) * side / 1.6, 0.5)
     paths = on_screen(paths)
     _paint(pixels, paths, colours, max(radius / 4, 0.5), 0.35)
-    _paint(pixels, np.repeat(paths[:, :1], 2, axis=1), colours, radius, 1.0)
+    bodies = np.repeat(paths[:, :1], 2, axis=1)
+    if max(tracks.axes) > 1:
+        # An ellipse is painted as a rod with round ends.
+        long_axes = frames[-1].directions * [1, -1] * (tracks.axes[0] - 1)
+        long_axes += frames[-1].directions[:, ::-1] * (tracks.axes[1] - 1)
+        bodies += radius * np.stack([long_axes, -long_axes], axis=1)
+    _paint(pixels, bodies, colours, radius, 1.0)
     for points, ink, width in strokes(tracks.scenery, tracks.box):
         inks = np.array([PALETTE.index(ink)])
         _paint(pixels, on_screen(points)[None], inks, max(width * side / 1200, 0.5), 1.0)

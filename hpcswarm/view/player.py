@@ -75,7 +75,7 @@ def _gather(
 ) -> dict[str, Any]:
     flock = run.model if run and isinstance(run.model, Flock) else None
     flock = flock if flock and flock.is_replayable else None
-    per_agent = 4 * tracks.dimensions + 7
+    per_agent = 4 * tracks.dimensions + 7 + 4 * (max(tracks.axes) > 1)
     if flock:
         per_agent += 5 + 4 * len(flock.move_names) + math.ceil(flock.sensors / 8)
     crowd = (
@@ -98,6 +98,8 @@ def _gather(
     for k, frame in enumerate(tracks.frames(indices)):
         camera.follow(frame)
         frames.append(_described(frame, camera, tracks))
+        if max(tracks.axes) > 1:
+            frames[-1]["angles"] = _packed(np.arctan2(*frame.directions.T[::-1]), "<f4")
         if run and flock and scored and k % scored == 0:
             frames[-1] |= _decisions(run, flock, frame, indices[k], team)
         if progress:
@@ -112,6 +114,7 @@ def _gather(
         "unit": tracks.unit,
         "dimensions": tracks.dimensions,
         "radius": body_radius(tracks),
+        "axes": tracks.axes,
         "least": least_radius(crowd, tracks),
         "trail": trail_length(tracks) if crowd <= CROWD else 0,
         "box": tracks.box,

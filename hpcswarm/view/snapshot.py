@@ -107,7 +107,7 @@ def draw_snapshot(
         low, high = (extreme(np.concatenate(shown), axis=0) for extreme in (np.min, np.max))
         low, high = low - 2 * radius, high + 2 * radius
     draw_scenery(tracks.scenery, panel)
-    _draw_agents(panel, paths[:, 0], colours, tracks, low, high)
+    _draw_agents(panel, paths[:, 0], now.directions, colours, tracks, low, high)
     suffix = "" if is_placed else " from the centre"
     panel.set(xlabel=f"x{suffix}", ylabel=f"y{suffix}")
     counts = f"{np.count_nonzero(labels == 0)} of {len(now.ids)} in the main swarm"
@@ -123,7 +123,13 @@ def _route(tracks: Tracks, last: int) -> Floats:
 
 
 def _draw_agents(
-    panel: Any, positions: Floats, colours: Array, tracks: Tracks, low: Floats, high: Floats
+    panel: Any,
+    positions: Floats,
+    facings: Floats,
+    colours: Array,
+    tracks: Tracks,
+    low: Floats,
+    high: Floats,
 ) -> None:
     least, width = least_radius(len(positions), tracks), (high - low).max()
     style: dict[str, Any] = {"linewidths": 0, "color": colours, "rasterized": len(colours) > CROWD}
@@ -136,7 +142,9 @@ def _draw_agents(
     # Bodies are to scale, unless they would be too small to see.
     size = 2 * max(body_radius(tracks), least * width)
     style |= {"units": "xy", "offsets": positions, "offset_transform": panel.transData}
-    panel.add_collection(EllipseCollection(size, size, 0, **style))
+    angles = np.nan_to_num(np.degrees(np.arctan2(facings[:, 1], facings[:, 0])))
+    shapes = np.broadcast_arrays(size * tracks.axes[0], size * tracks.axes[1], angles)
+    panel.add_collection(EllipseCollection(*shapes, **style))
     if tracks.box:
         panel.set(xlim=(0, high[0]), ylim=(0, high[1]), aspect="equal")
         return

@@ -1,9 +1,11 @@
 import numba
 import numpy as np
 import pytest
+from matplotlib.collections import EllipseCollection
 from numpy.testing import assert_allclose
 
-from hpcswarm import Flock
+import hpcswarm
+from hpcswarm import Flock, run
 from hpcswarm.flock import Rules, scores
 from hpcswarm.flock.inspection import sight
 from hpcswarm.numerics.arcs import ellipse_arcs
@@ -11,6 +13,7 @@ from hpcswarm.numerics.ellipses import Ellipses
 from hpcswarm.numerics.lanes import WIDTH
 from hpcswarm.numerics.overlaps import overlap, passes_through
 from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Eyes, look, make_views
+from hpcswarm.view import draw_snapshot
 
 AXES = [(3.0, 1.0), (1.0, 2.0), (1.0, 1.0), (20.0, 1.0)]
 CIRCLE = np.exp(2j * np.pi * np.arange(4000) / 4000)
@@ -120,6 +123,17 @@ def test_opacity_is_that_of_the_true_bodies():
     end_on = Flock(agents=2, elongation=3).measure(state)[1]
     side_on = Flock(agents=2, elongation=3, long_axis="across").measure(state)[1]
     assert [end_on, side_on] == pytest.approx(np.arctan([1 / 4, 3 / 24**0.5]) / np.pi)
+
+
+def test_measuring_and_drawing_a_run_respect_its_ellipses():
+    start = {"position": np.array([[0, 0], [5, 0], [5, 2.5], [9, 9]]), "heading": np.zeros(4)}
+    flown = run(Flock(elongation=3, horizon=1), start=start, steps=3, settle=0, seed=1)
+    series = hpcswarm.measure(flown, only=["opacity", "collisions"]).series
+    assert_allclose(series["opacity"], flown.measures["opacity"])
+    assert series["collisions"][0] == 1
+    axes = draw_snapshot(flown, 0)
+    (bodies,) = (drawn for drawn in axes.collections if isinstance(drawn, EllipseCollection))
+    assert_allclose([bodies.get_widths(), bodies.get_heights()], [[6] * 4, [2] * 4])
 
 
 def sensors_on(bearing, **rules):

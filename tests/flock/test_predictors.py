@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import spatial
 
 from hpcswarm.flock import Rules
 from hpcswarm.flock.predictors import bent, predict, straight_on
+from hpcswarm.flock.topological import noise_for, order_at
 
 
 def scattered(agents=50, deviation=0.2):
@@ -44,3 +46,32 @@ def test_a_random_prediction_is_keyed_by_seed_and_step():
     assert (predict(rules, state, 1, 2) != first).any()
     assert (predict(rules, state, 2, 1) != first).any()
     assert_array_equal(predict(rules, state, 1, 1), first)
+
+
+def test_without_noise_the_others_align_with_their_voronoi_neighbours():
+    state, rules = scattered(), Rules(predictor="topological", predictor_noise=0)
+    positions, courses = state["position"] @ [1, 1j], np.exp(1j * state["heading"])
+    for flown in predict(rules, state, 1, 1)[1:]:
+        mesh = spatial.Delaunay(np.stack([positions.real, positions.imag], axis=1))
+        firsts, neighbours = mesh.vertex_neighbor_vertices
+        sums = courses + np.add.reduceat(courses[neighbours], firsts[:-1])
+        courses = sums / abs(sums)
+        positions = positions + 10 * courses
+        assert_allclose(state["position"] @ [1, 1j] + flown, positions, atol=1e-11)
+
+
+@pytest.mark.parametrize("target", [0.9, 0.99])
+def test_a_target_order_sets_the_noise_that_gives_it(target):
+    noise = noise_for(target, 50)
+    assert 1 - order_at(noise, steps=2000, seed=5) == pytest.approx(1 - target, rel=0.05)
+    by_order = predict(Rules(predictor="topological", target_order=target), scattered(), 1, 1)
+    by_noise = predict(Rules(predictor="topological", predictor_noise=noise), scattered(), 1, 1)
+    assert_array_equal(by_order, by_noise)
+
+
+def test_the_noise_of_two_agents_is_known_on_paper():
+    # Both turn from one direction, so their order is cos(d/2), for a difference d of two uniforms.
+    width = np.radians(120)
+    assert order_at(120, agents=2, steps=4000) == pytest.approx(
+        np.sinc(width / 4 / np.pi) ** 2, abs=0.005
+    )
