@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -74,7 +74,7 @@ def _tracks_of(run: Run) -> Tracks:
     agents, dimensions = run.state["position"].shape
     every, box = run.schedule.every, run.model.periodic_box()
     kinds = run.state["species"].max() + 1 if "species" in run.frames else 0
-    colours = run.model.species_colours() or [None] * kinds
+    colours: Sequence[Any] = run.model.species_colours() or (None,) * kinds
 
     def read(indices: range) -> list[Frame]:
         span = slice(indices.start, indices.stop, indices.step)

@@ -69,6 +69,20 @@ def step_seconds(rule, agents, steps, ranks, threads):
     return float(subprocess.check_output([*command, *map(str, (agents, steps, threads))]))
 
 
+def serial_part(rule, agents=100_000):
+    """The part of a step that one rank does alone. Its inverse bounds the gain from any cores."""
+    model, shared = Vicsek(agents=agents, neighbours=rule, vectorial_noise=NOISE), []
+
+    def spread(work, count, *arguments):
+        began, rows = time.process_time(), work(np.arange(count), *arguments)
+        shared.append(time.process_time() - began)
+        return rows
+
+    state = run(model, 2).state
+    whole = cpu_seconds(lambda: [model.measure(model.step(state, 1, 1, spread)) for _ in range(5)])
+    return 1 - sum(shared) / whole
+
+
 def main(parts):
     if "peer" in parts:
         print("Million particle-steps per CPU second, here and in pyvicsek")
@@ -98,10 +112,14 @@ def main(parts):
             flags = ["--agents=1e6", "--steps=20", "--every=10", "--threads=1", "--quiet"]
             peak = peak_memory([*HPCSWARM, "vicsek", *flags, f"--out={Path(folder, 'a.h5')}"])
         print(f"A million particles into a file: {peak / 1e6:.0f} MB")
+    if "serial" in parts:
+        print("The serial part of a step of 100,000 particles")
+        for rule in ("metric", "nearest", "voronoi"):
+            print(f"  {rule:<8} {serial_part(rule):.0%}")
     if "ranks" in parts:
         print("Milliseconds a step on one core, and the speed-up on two threads and on two ranks")
         for rule, work in (("metric", 2e7), ("nearest", 2e6), ("voronoi", 6e5)):
-            for agents in (1000, 10**5):
+            for agents in (2000, 10**5):
                 steps = int(work / agents)
                 one, *two = (
                     step_seconds(rule, agents, steps, *team) for team in ((1, 1), (1, 2), (2, 1))
@@ -111,4 +129,4 @@ def main(parts):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["peer", "rules", "memory", "ranks"])
+    main(sys.argv[1:] or ["peer", "rules", "memory", "serial", "ranks"])

@@ -5,6 +5,7 @@ of shape takes no box: give it a group that is `periodic.unwrapped`.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy import spatial
@@ -110,14 +111,18 @@ def _shortest_chord(faces: Floats) -> float:
     return float(chords.min())
 
 
+def _tree(positions: Floats, box: Box) -> Any:
+    return spatial.cKDTree(positions, boxsize=box)  # type: ignore[arg-type]
+
+
 def nearest_neighbour(positions: Floats, box: Box = None) -> Floats:
     """Each agent's distance to the nearest other."""
     if len(positions) < 2:
         return np.full(len(positions), np.nan)
-    return np.asarray(spatial.cKDTree(positions, boxsize=box).query(positions, k=2)[0])[:, 1]
+    return np.asarray(_tree(positions, box).query(positions, k=2)[0])[:, 1]
 
 
 def collisions(positions: Floats, radius: float, box: Box = None) -> int:
     """The number of pairs that overlap. Those that only touch do not."""
-    tree = spatial.cKDTree(positions, boxsize=box)
+    tree = _tree(positions, box)
     return int(tree.count_neighbors(tree, 2 * radius * (1 - 1e-9)) - len(positions)) // 2

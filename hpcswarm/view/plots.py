@@ -80,7 +80,7 @@ def _plot_swarm(
     tracks = open_tracks(swarm)
     times, series = time_series(swarm, show)
     if frame is None and isinstance(swarm, Run) and (step := swarm.model.telling_step(swarm.state)):
-        frame = int(tracks.numbers[min(tracks.numbers.searchsorted(step), len(tracks) - 1)])
+        frame = int(tracks.numbers[tracks.numbers[:-1].searchsorted(step)])
     figure = blank_figure(10, max(4.8, 0.8 * len(series)))
     grid = figure.add_gridspec(len(series), 2)
     projection = "3d" if tracks.dimensions == 3 else None

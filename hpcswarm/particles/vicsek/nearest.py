@@ -20,8 +20,8 @@ def nearest_sums(blocks: Integers, tree: Tree, velocities: Floats, side: float, 
     for row, block in enumerate(blocks):
         for own in range(block * BLOCK, min((block + 1) * BLOCK, len(tree.order))):
             _search(own, tree, side, found, squares, stack, gaps)
-            for other in found:
-                add_to_sums(sums, row, own - block * BLOCK, velocities, other)
+            for place in range(k + 1):
+                add_to_sums(sums, row, own - block * BLOCK, velocities, found[place])
     return sums
 
 
@@ -44,7 +44,7 @@ def _search(
         waiting -= 1
         node, gap = stack[waiting], gaps[waiting]
         while nodes[node, 2] and gap < squares[last]:
-            child = np.int64(nodes[node, 2])
+            child = nodes[node, 2]
             first, second = _gap(tree, child, own, side), _gap(tree, child + 1, own, side)
             stack[waiting], gaps[waiting] = child + (first <= second), max(first, second)
             node, gap, waiting = child + (first > second), min(first, second), waiting + 1

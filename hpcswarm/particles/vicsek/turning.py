@@ -51,7 +51,7 @@ def _turn_block(
 ) -> None:
     for draw in range(len(new) - 1):
         for k in range(len(particles)):
-            bits = absorb(stream, 2 * np.int64(particles[k]) + draw)
+            bits = absorb(stream, 2 * int(particles[k]) + draw)
             draws[draw, k] = np.int64(bits >> np.uint64(11)) * 2.0**-53
     for k in range(0, BLOCK, WIDTH):
         x, y, z = _turned(sums, draws, k, noise, speed, len(new) == 3)
