@@ -99,7 +99,7 @@ class Rules(Parameters):
     actions: str = _choice("actions", "The moves to choose from")
     samples: int = Field(8, ge=2, le=MOST_ACTIONS, description="Sampled first moves per decision.")
     roll_outs: int = Field(
-        32, ge=1, le=100_000, description="Random futures after each sampled move."
+        64, ge=1, le=100_000, description="Random futures after each sampled move."
     )
 
     @field_validator(*_BUILT_IN)

@@ -75,3 +75,13 @@ def test_the_noise_of_two_agents_is_known_on_paper():
     assert order_at(120, agents=2, steps=4000) == pytest.approx(
         np.sinc(width / 4 / np.pi) ** 2, abs=0.005
     )
+
+
+@pytest.mark.parametrize("target", [0.9, 0.99])
+def test_a_flock_at_the_target_order_is_expected_to_keep_it(target):
+    rules, rng = Rules(predictor="topological", target_order=target), np.random.default_rng(0)
+    orders = []
+    for step in range(100):
+        state = scattered() | {"heading": rng.normal(0, np.sqrt(-2 * np.log(target)), 50)}
+        orders.append(abs(np.diff(predict(rules, state, 1, step), axis=0).mean(axis=1)) / 10)
+    assert 1 - np.mean(orders) == pytest.approx(1 - target, rel=0.1)
