@@ -97,10 +97,10 @@ def main():
         print(f"noisy table of {rows:<12} {cpu:.2f} s")
 
     command = [*HPCSWARM, "threat", "--x0=0.2", "--alpha=0.05", "--threads=1"]
-    sampled = [*command, "--samples=5e6"]
+    sampled = [*command, "--samples=2e6"]
     for name, words in {
         "the command": command,
-        "with 5e6 particles": sampled,
+        "with 2e6 particles": sampled,
         "and on 2 ranks": [MPIEXEC, "-n", "2", *sampled],
     }.items():
         wall = fastest(lambda: subprocess.run(words, check=True, capture_output=True))  # noqa: B023

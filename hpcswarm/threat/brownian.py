@@ -5,7 +5,7 @@ known. So steps need only be short enough for the mean gap to be straight.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -100,8 +100,13 @@ def _straight_steps(gap: Pieces, clocks: Floats, bend: float) -> Floats:
     raise InputError("the drift is too rough to simulate so closely: use fewer samples")
 
 
+def _captures(blocks: Integers, *arguments: Any) -> Floats:
+    """A kernel itself cannot be sent to other ranks."""
+    return _follow(blocks, *arguments)
+
+
 @kernel
-def _captures(
+def _follow(
     blocks: Integers,
     size: int,
     count: int,

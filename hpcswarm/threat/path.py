@@ -44,9 +44,9 @@ def path_of(encounter: Encounter, drift: Given, boundary: Given, diffusivity: Gi
 
     first = threat if isinstance(threat, float) else boundaries.at(np.zeros(1))[0]
     if not encounter.x0 - first >= _NEAREST * math.sqrt(end):
+        margin = f", by at least {_NEAREST:g}·√(DT)" * bool(encounter.x0 > first)
         raise InputError(
-            f"x0 = {encounter.x0:g}: must be greater than the boundary's start, {first:g}, by at "
-            f"least {_NEAREST:g} of √(DT)"
+            f"x0 = {encounter.x0:g}: must be greater than the boundary's start, {first:g}{margin}"
         )
     if isinstance(threat, float) and isinstance(spread, float):
         means = drifts.integral(encounter.x0 - threat)

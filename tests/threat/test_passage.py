@@ -105,17 +105,15 @@ def test_a_square_wave_and_its_zigzag_boundary(spells, speed):
 
 @pytest.mark.parametrize("weights", [(0.5, 0.5), (1e-40, 1e-80), (1e6, 1e3)])
 def test_curved_boundaries_from_the_method_of_images(weights):
-    sources = list(zip((1, -weights[0], -weights[1]), (0.0, -1.0, -3.0), strict=True))
+    sources = list(zip(weights, (-1.0, -3.0), strict=True))
 
     def boundary(t):
         def excess(x):
-            return special.logsumexp(
-                [math.log(-w) + (2 * x - s) * s / (4 * t) for w, s in sources[1:]]
-            )
+            return np.logaddexp(*(math.log(w) + (2 * x - s) * s / (4 * t) for w, s in sources))
 
         return optimize.brentq(excess, -1e3, 1e3, xtol=1e-15, rtol=1e-15)
 
-    images = sum(-w * special.ndtr((s - boundary(1)) / math.sqrt(2)) for w, s in sources[1:])
+    images = sum(w * special.ndtr((s - boundary(1)) / math.sqrt(2)) for w, s in sources)
     exact = special.ndtr(boundary(1) / math.sqrt(2)) + images
     assert_holds(exact, 0, 0, [1e-5], boundary=boundary)
 
