@@ -50,14 +50,16 @@ def gather(out: str, overwrite: bool, as_json: bool, quiet: bool, **given: Any) 
     With --decide network, the network flies and FSM only labels.
     """
     from hpcswarm.engine.journal import claim
-    from hpcswarm.flock.mimic import folders
+    from hpcswarm.flock.mimic import folders, samples
 
     flock, size = Flock(**take(given, Flock)), Gathering(**take(given, Gathering))
     folder = output_path(Path(out, folders.LABEL), True).parent
     earlier = None if overwrite or given["seed"] is not None else folders.Label.found_in(folder)
     label = folders.Label.of(flock, size.steps, earlier.seed if earlier else _seed(given))
-    with claim(folder), report.progress("run", quiet) as progress:
-        filling = folders.fill(folder, label, size.runs, overwrite, _team(given), replacing)
+    team = _team(given)
+    samples.require_gatherable(flock, size.steps, team)
+    with claim(folder / folders.LABEL), report.progress("run", quiet) as progress:
+        filling = folders.fill(folder, label, size.runs, overwrite, team, replacing)
         for done in filling:
             if progress:
                 progress(done, size.runs)

@@ -10,14 +10,16 @@ from hpcswarm.engine.settings import Pace
 from hpcswarm.parallel.team import team_of
 from hpcswarm.studies.lab import Lab
 
-SIZES = {"mimic": (2, 1), "turning": (150, 2), "boxes": (20, 2), "maze": (20, 2)}
+SIZES = {"mimic": (11, 1), "turning": (150, 2), "boxes": (20, 2), "maze": (20, 2)}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "claims"), [("mimic", 10), ("turning", 4), ("gap", 4), ("boxes", 5), ("maze", 6)]
 )
-def test_a_study_measures_its_claims_and_draws(study, claims):
+def test_a_study_measures_its_claims_and_draws(study, claims, monkeypatch):
+    monkeypatch.setattr("hpcswarm.studies.flock.mimic.STEPS", 5)
+
     class SmallLab(Lab):
         def size(self, quick, full):
             return SIZES[study] if isinstance(quick, tuple) else 4 * quick

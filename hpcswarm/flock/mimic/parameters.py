@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 from hpcswarm.parameters import Parameters
 
-MOST_UNITS = 4096
+MOST_UNITS = 2048
 
 
 class Gathering(Parameters):

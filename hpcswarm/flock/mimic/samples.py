@@ -19,6 +19,8 @@ from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.numerics.keyed import Purpose, uniforms
 from hpcswarm.parallel.team import Comm, Team, team_of
 
+_RUNS_PER_THREAD = 2
+
 
 class Samples(NamedTuple):
     """Labelled runs of one flock.
@@ -69,14 +71,20 @@ def labelled(
     """From within a plan: the runs with these numbers, made a few per thread at a time."""
     if flock.decide == "network":
         network = network or pilot.network_of(flock)
-    flock.check()
-    if flock.has_course or flock.elongation > 1 or flock.blind_spot:
-        raise InputError("a network cannot see a course, ellipses or a blind spot: leave them out")
-    size, each = 2 * sum(team.threads), run_bytes(flock, steps)
-    team.require_memory(flock.memory() + 4 * each, rank_0=2 * size * each)
+    require_gatherable(flock, steps, team)
+    size = _RUNS_PER_THREAD * sum(team.threads)
     for first in range(0, len(numbers), size):
         block = np.array(numbers[first : first + size])
         yield from team.map(_label_share, len(block), block, flock, steps, seed, network)
+
+
+def require_gatherable(flock: Flock, steps: int, team: Team) -> None:
+    """Refuse runs that no network could learn from, or that would not fit in memory."""
+    flock.check()
+    if flock.has_course or flock.elongation > 1 or flock.blind_spot:
+        raise InputError("a network cannot see a course, ellipses or a blind spot: leave them out")
+    each = 2 * _RUNS_PER_THREAD * run_bytes(flock, steps)
+    team.require_memory(flock.memory() + each, rank_0=sum(team.threads) * each)
 
 
 def run_bytes(flock: Flock, steps: int) -> int:

@@ -1,7 +1,5 @@
 """A network that sees two views flies as FSM does, though it misses most moves (figure 4.7)."""
 
-import math
-
 import numpy as np
 
 from hpcswarm.engine.files import replacing
@@ -9,11 +7,14 @@ from hpcswarm.errors import import_extra
 from hpcswarm.flock import Flock, mimic
 from hpcswarm.flock.mimic import folders
 from hpcswarm.learning import Network
-from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
-from hpcswarm.studies.flock._common import NOT_RUN, ratio
+from hpcswarm.numerics.arrays import Floats
+from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.flock._common import NOT_RUN
 from hpcswarm.studies.flock._steering import centres, positions
 from hpcswarm.studies.lab import Lab
 from hpcswarm.view.colours import BLUE, GREY, INK, ORANGE
+
+STEPS = 250
 
 # Each network's hidden layers, and its accuracy in the thesis.
 NETWORKS = {
@@ -31,12 +32,15 @@ def run(lab: Lab) -> list[Finding]:
         {"decide": ["fsm", "network"]},
         every=5,
         repeats=lab.size(5, 20),
+        paired=True,
         observe=positions,
     )
     accuracy = {name: _taught(lab, name) for name in NETWORKS}
     files = [str(lab.folder / f"{name}.npz") for name in NETWORKS]
-    flown = lab.sweep("taught", Flock(decide="network"), {"network": files}, repeats=10, every=1000)
-    kept = dict(zip(NETWORKS, map(mean_of, flown["main_fraction"]), strict=True))
+    flown = lab.sweep(
+        "taught", Flock(decide="network"), {"network": files}, repeats=lab.size(6, 20), every=1000
+    )
+    kept = dict(zip(NETWORKS, flown["main_fraction"], strict=True))
 
     *panels, bars = lab.figure("mimic", 12, 4).subplots(1, 3)
     for k, title in enumerate(["FSM", "The shipped network"]):
@@ -47,34 +51,37 @@ def run(lab: Lab) -> list[Finding]:
         panels[k].set(title=title, xlabel="x", ylabel="y")
         panels[k].set_aspect("equal", adjustable="datalim")
     places = np.arange(len(NETWORKS))
-    bars.bar(places - 0.2, [a.value for a in accuracy.values()], 0.4, color=BLUE, label="here")
+    bars.bar(places - 0.2, [a.mean() for a in accuracy.values()], 0.4, color=BLUE, label="here")
     bars.bar(places + 0.2, [a for _, a in NETWORKS.values()], 0.4, color=GREY, label="thesis")
     bars.set_xticks(places, ["four layers", "one layer", "second generation"])
     bars.set(ylabel="held-out accuracy", ylim=(0, 0.55))
     bars.legend(ncols=2)
 
-    fsm, own = map(mean_of, shipped["order"])
-    findings = [Finding(Claim("shipped network's order, less FSM's", 0, 0.01), _less(own, fsm))]
+    fsm, own = shipped["order"]
+    findings = [Finding(Claim("shipped network's order, less FSM's", 0, 0.01), mean_of(own - fsm))]
     for name in ("opacity", "density"):
-        fsm, own = map(mean_of, shipped[name])
-        findings.append(Finding(Claim(f"its {name}, over FSM's", 1, 0.2), ratio(own, fsm)))
+        fsm, own = shipped[name]
+        findings.append(Finding(Claim(f"its {name}, over FSM's", 1, 0.2), mean_of(own / fsm)))
     for name, (_, published) in NETWORKS.items():
         claim = Claim(f"accuracy of the {name} network, from 10 million samples", published, 0.01)
-        findings.append(Finding(claim, accuracy[name] if lab.full else NOT_RUN))
+        findings.append(Finding(claim, mean_of(accuracy[name]) if lab.full else NOT_RUN))
     for name in ("single", "second"):
         for what, values in (("accuracy", accuracy), ("part kept", kept)):
             claim = Claim(f"{what}, deep network less {name}", 0, 0, "above")
-            findings.append(Finding(claim, _less(values["deep"], values[name])))
+            findings.append(Finding(claim, mean_of(values["deep"] - values[name])))
     return findings
 
 
-def _taught(lab: Lab, name: str) -> Measured:
-    """Train a network into `name`.npz. The second learns from FSM that predicts with the deep."""
-    runs, epochs = lab.size((30, 4), (800, 5))
+def _taught(lab: Lab, name: str) -> Floats:
+    """Train a network into `name`.npz, and give its accuracy on each held-out run.
+
+    The second generation learns from FSM that predicts with the shipped network, which is a first.
+    """
+    runs, epochs = lab.size((31, 4), (800, 5))
     is_second, target = name == "second", lab.folder / f"{name}.npz"
-    flock = Flock(predictor="network", network=lab.folder / "deep.npz") if is_second else Flock()
-    folder = lab.folder / ("second-samples" if is_second else "samples")
-    label, anew = folders.Label.of(flock, 250, lab.seed), lab.overwrite and name != "single"
+    flock = Flock(predictor="network" if is_second else "ballistic")
+    folder = lab.folder / f"samples-{flock.predictor}"
+    label, anew = folders.Label.of(flock, STEPS, lab.seed), lab.overwrite and name != "single"
     for done in folders.fill(folder, label, runs, anew, lab.team, replacing):
         if lab.progress:
             lab.progress(done, runs)
@@ -83,10 +90,5 @@ def _taught(lab: Lab, name: str) -> Measured:
         trained = mimic.train(samples, seed=lab.seed, hidden=NETWORKS[name][0], epochs=epochs)
         with replacing(target) as draft:
             trained.network.save(draft)
-    held_out = samples.runs[::10]
-    return Measured(*mimic.accuracy(Network.load(target), held_out).accuracy, len(held_out))
-
-
-def _less(first: Measured, second: Measured) -> Measured:
-    error = math.hypot(first.error, second.error)
-    return Measured(first.value - second.value, error, min(first.runs, second.runs))
+    network = Network.load(target)
+    return np.array([mimic.accuracy(network, [run]).accuracy.mean for run in samples.runs[::10]])
