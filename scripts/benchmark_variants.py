@@ -2,7 +2,7 @@
 
 Usage: python scripts/benchmark_variants.py [AGENTS HORIZON]...
 
-Each variant decides in a flock that has flown for 100 steps under its own rules. Only poses that
+Each variant decides in a flock that has flown for 30 steps under its own rules. Only poses that
 survive are counted, since only they are looked from. Times include the prediction.
 """
 
@@ -24,14 +24,17 @@ VARIANTS = (
     {"predictor": "order"},
     {"predictor": "topological"},
     {"predictor": "turning"},
+    {"predictor": "network"},
     {"blind_spot": 64},
+    {"blind_spot": 350},
     {"blind_spot": 210, "blind_sensors": "rescaled"},
     {"actions": "sampled"},
     {"actions": "sampled", "samples": 20, "roll_outs": 10},
     {"actions": f"{__file__}:nine_moves"},
     {"elongation": 3},
     {"elongation": 3, "long_axis": "across"},
-    {"elongation": 5},
+    {"elongation": 10},
+    {"elongation": 20, "long_axis": "across"},
     {"elongation": 3, "blind_spot": 64, "actions": "sampled", "predictor": "topological"},
 )
 
@@ -69,7 +72,7 @@ def compare(agents, horizon):
     for variant in VARIANTS:
         flock = Flock(agents=agents, horizon=horizon, **variant)
         flown = flock.replace(horizon=min(horizon, 4))
-        state = hpcswarm.run(flown, steps=100, every=100, seed=1, threads=1).state
+        state = hpcswarm.run(flown, steps=30, every=30, seed=1, threads=1).state
         count = pairs(flock, state)
         for score in ("count", "continuous", "entropy"):
             cost = step_time(flock.replace(score=score), state) / count
@@ -79,6 +82,6 @@ def compare(agents, horizon):
 
 
 if __name__ == "__main__":
-    sizes = [int(word) for word in sys.argv[1:]] or [50, 4, 200, 5]
+    sizes = [int(word) for word in sys.argv[1:]] or [50, 4, 200, 4]
     for agents, horizon in zip(sizes[::2], sizes[1::2], strict=True):
         compare(agents, horizon)

@@ -110,7 +110,7 @@ def _list_edges(
 def _exact_edges(
     views: Views, eyes: Eyes, tile: int, k: int, others: Bodies, span: float
 ) -> Floats:
-    return within(exact_view(views, eyes, tile, k, others, 0.0, 1.0), span, 1.0).ravel()
+    return within(exact_view(views, eyes, tile, k, others, 0.0, span), span, 1.0).ravel()
 
 
 @compiled
