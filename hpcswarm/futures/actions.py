@@ -89,6 +89,11 @@ class Transitions:
         about = {"cells": graph.cells, "names": graph.names, "start": graph.start}
         return cls(table, names + ["stay"] * rules.stay, **about)
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether no action has more than one outcome."""
+        return bool(self.matrix.nnz == self.offered.sum())
+
     @functools.cached_property
     def blind(self) -> sparse.csr_array:
         """The table for an agent that cannot see its state: an action not on offer does nothing."""

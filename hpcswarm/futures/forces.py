@@ -147,9 +147,8 @@ def _is_free(here: Floats, walls: Any) -> bool:
 
 def _force(here: Floats, walls: Any, rules: Diffusion, seed: int, move: int, team: Team) -> Force:
     stride = math.sqrt(2 * rules.diffusivity * rules.horizon / rules.path_steps)
-    work = _tally_within if callable(walls) else _tally_in_box
     draw = _Draw(seed, move, len(here), rules.path_steps, rules.samples, stride)
-    tallies = team.map(work, math.ceil(rules.samples / _BLOCK), draw, here, walls)
+    tallies = team.map(_tally, math.ceil(rules.samples / _BLOCK), draw, here, walls)
     survivors, sums, squares = np.cumsum(tallies, axis=0)[-1].T
     with np.errstate(all="ignore"):
         means = sums / survivors
@@ -171,6 +170,10 @@ class _Draw(NamedTuple):
     steps: int
     samples: int
     stride: float
+
+
+def _tally(blocks: Integers, draw: _Draw, here: Floats, walls: Any) -> Floats:
+    return (_tally_within if callable(walls) else _tally_in_box)(blocks, draw, here, walls)
 
 
 @borrowing

@@ -4,7 +4,7 @@ import functools
 import numbers
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -148,7 +148,7 @@ def checked_matrix(given: Any, what: str) -> sparse.csr_array:
     """A table of weights with sorted rows, and without zeros. `given` is left as it is."""
     try:
         table: Any = given if sparse.issparse(given) else np.asarray(given, float)
-        matrix: sparse.csr_array = sparse.csr_array(table)
+        matrix = sparse.csr_array(table)
         matrix.check_format()
     except (TypeError, ValueError):
         raise InputError(f"{what} must be a table of numbers, dense or scipy.sparse") from None
@@ -162,7 +162,7 @@ def checked_matrix(given: Any, what: str) -> sparse.csr_array:
         matrix = matrix.copy()
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
-    return matrix
+    return cast(sparse.csr_array, matrix)
 
 
 def normalised(matrix: sparse.csr_array) -> sparse.csr_array:

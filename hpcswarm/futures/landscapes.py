@@ -19,6 +19,13 @@ from hpcswarm.parallel.team import Comm, Team, team_of
 _TIE = 1e-13
 # Progress is reported after about so many nodes.
 _BATCH = 50_000
+# Each kernel, and the nodes in one of its groups.
+_KERNELS: dict[str, tuple[Callable[..., Floats], int]] = {
+    "end-states": (ends.count_ends, ends.BITS),
+    "end-entropy": (ends.end_entropies, WIDTH),
+    "difference": (differences.exact_differences, WIDTH),
+    "sampled": (differences.sampled_differences, 1),
+}
 
 
 class Landscape(NamedTuple):
@@ -88,31 +95,31 @@ def _measured(
     if measure == "path-entropy":
         return paths.path_entropy(graph, horizon)[:, None]
 
-    def for_all_nodes(work: Callable[..., Array], size: int, *arguments: Any) -> Floats:
-        groups = ends.neighbourhoods(*arrays_of(graph.matrix), size)
-        rows, done = np.empty((len(graph), 2 if samples else 1)), 0
-        for batch in np.array_split(groups, math.ceil(len(graph) / _BATCH)):
-            rows[batch.ravel()] = team.map(work, len(batch), batch, *arguments).reshape(
-                batch.size, -1
-            )
-            if progress:
-                progress(done := min(done + batch.size, len(graph)), len(graph))
-        return rows
-
     edges = graph.matrix.nnz
     each = 4 * len(graph) + 44 * samples if samples else 320 * len(graph) + 12 * edges
     team.require_memory(each, 40 * edges)
-    if measure == "end-states":
-        return for_all_nodes(ends.count_ends, ends.BITS, ends.flow_of(graph.matrix), horizon)
-    if measure == "end-entropy":
-        return for_all_nodes(ends.end_entropies, WIDTH, ends.flow_of(graph.chain), horizon)
-    metric = differences.metric_of(graph, distance, team)
-    if not samples:
-        flow = ends.flow_of(graph.chain)
-        return for_all_nodes(differences.exact_differences, WIDTH, flow, horizon, metric)
-    chances = np.empty(0) if graph.is_even else graph.chain.data
-    walkers = differences.Walkers(*arrays_of(graph.chain), chances, samples, outlook.chosen_seed())
-    return for_all_nodes(differences.sampled_differences, 1, walkers, horizon, metric)
+    metric = [differences.metric_of(graph, distance, team)] if measure == "difference" else []
+    steps: differences.Walkers | ends.Flow
+    if samples:
+        chances, seed = np.empty(0) if graph.is_even else graph.chain.data, outlook.chosen_seed()
+        steps = differences.Walkers(*arrays_of(graph.chain), chances, samples, seed)
+    else:
+        steps = ends.flow_of(graph.matrix if measure == "end-states" else graph.chain)
+
+    name = "sampled" if samples else measure
+    groups = ends.neighbourhoods(*arrays_of(graph.matrix), _KERNELS[name][1])
+    rows, done = np.empty((len(graph), 2 if samples else 1)), 0
+    for batch in np.array_split(groups, math.ceil(len(graph) / _BATCH)):
+        found = team.map(_of_groups, len(batch), name, batch, steps, horizon, *metric)
+        rows[batch.ravel()] = found.reshape(batch.size, -1)
+        if progress:
+            progress(done := min(done + batch.size, len(graph)), len(graph))
+    return rows
+
+
+def _of_groups(indices: Integers, name: str, *arguments: Any) -> Floats:
+    """A kernel travels to other ranks by its name, since numba would send a copy to compile."""
+    return _KERNELS[name][0](indices, *arguments)
 
 
 def climb(graph: Any, heights: Landscape | ArrayLike, start: Node | None = None) -> Integers:

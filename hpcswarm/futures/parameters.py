@@ -107,7 +107,7 @@ class Valuation(Parameters):
 
     horizon: int = Field(4, ge=1, le=6, description="Random steps τ behind a value.")
     rollouts: int = Field(200, ge=2, le=10**5, description="Futures behind a sampled value.")
-    waiting: bool = Field(True, description="Whether a random step may be to wait.")
+    waiting: bool = Field(True, description="true or false: a random step may be to wait.")
 
 
 class Game(Valuation):

@@ -66,7 +66,7 @@ def read_transitions(path: PathLike) -> Transitions:
             return Transitions(table)
     lines = sheets.read_lines(path)
     if _is_map(lines):
-        raise InputError(f"{path} is a map: read it as a graph")
+        raise InputError(f"{path} is a map: add --graph, or use read_graph")
     labels, chances = sheets.named_columns(path, lines, _TRANSITION_COLUMNS)
     if chances is None:
         labels = np.unique(labels, axis=0)

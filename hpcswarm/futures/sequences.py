@@ -67,7 +67,7 @@ def empowerments(
         def plan() -> Floats:
             world, limits, steps = as_transitions(table), Precision(**precision), _checked(horizon)
             states = len(world.graph)
-            if sensors is None and world.blind.nnz == world.offered.size:
+            if sensors is None and world.is_certain:
                 # Without noise, it is the logarithm of the number of end states (eq. 2.8).
                 ends = landscape(over_actions(world.blind), "end-states", steps, comm=team)
                 return logarithms(ends.heights) / BIT
@@ -93,6 +93,8 @@ def _of_states(states: Integers, *arguments: Any) -> Floats:
 def _of_state(
     start: int, world: Transitions, horizon: int, readings: Integers | None, limits: Precision
 ) -> Empowerment:
+    if world.is_certain:
+        return _by_counting(start, world, horizon, readings)
     count = len(world.actions)
     states, outcomes, sequences = np.array([start]), np.ones((1, 1)), np.empty((1, 0), np.int32)
     for step in range(horizon):
@@ -108,7 +110,9 @@ def _of_state(
         shape = count * len(states), before
         onwards = sparse.csc_array((rows.data, columns, rows.indptr[::count].copy()), shape)
         outcomes = (onwards @ outcomes.T).T.reshape(-1, len(states))
-        kept = _distinct(outcomes)
+        # Rows that differ by rounding alone are one.
+        rounded = np.rint(np.ascontiguousarray(outcomes) * 2.0**48)
+        kept = _firsts(rounded.view(f"V{8 * len(states)}"))
         outcomes, sequences = outcomes[kept], np.c_[sequences[kept // count], kept % count]
     if readings is not None:
         seen = np.unique(readings[states], return_inverse=True)[1]
@@ -119,7 +123,24 @@ def _of_state(
     return Empowerment(found.bits, found.gap, world.actions[sequences], found.inputs)
 
 
-def _distinct(rows: Floats) -> Integers:
-    """The first of each set of rows that differ by rounding alone."""
-    rounded = np.rint(np.ascontiguousarray(rows) * 2.0**48)
-    return np.sort(np.unique(rounded.view(f"V{8 * rows.shape[1]}"), return_index=True)[1])
+def _by_counting(
+    start: int, world: Transitions, horizon: int, readings: Integers | None
+) -> Empowerment:
+    """Without noise, one sequence for each reading is best, and all are equally likely."""
+    count, nexts = len(world.actions), world.blind.indices.reshape(world.offered.shape)
+    states, history = np.array([start]), []
+    for _ in range(horizon):
+        reached = nexts[states].ravel()
+        history.append(_firsts(reached))
+        states = reached[history[-1]]
+    rows = _firsts(states if readings is None else readings[states])
+    sequences = np.empty((len(rows), horizon), np.int32)
+    for step in reversed(range(horizon)):
+        rows, sequences[:, step] = np.divmod(history[step][rows], count)
+    bits = float(logarithms(np.array([len(rows)], np.float64))[0] / BIT)
+    return Empowerment(bits, 0.0, world.actions[sequences], np.full(len(rows), 1 / len(rows)))
+
+
+def _firsts(values: Array) -> Integers:
+    """Where each value first occurs, in order."""
+    return np.sort(np.unique(values, return_index=True)[1])

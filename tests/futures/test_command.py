@@ -133,6 +133,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing(text, message, capsys):
     [
         "well --measure difference --samples 20 --csv out",
         "well --measure end-entropy --csv out",
+        "empowerment map.txt --graph --failure 0.1 --horizon 3 --csv out",
         "box --position 0.1,0.2 --moves 3 --csv out",
         "maze --vary measure=paths,end-states --repeats 100 --out out",
         "lava --sequences 3000 --repeats 12 --out out",
@@ -142,7 +143,8 @@ def test_ranks_and_threads_change_nothing(text):
     def result():
         return contents("out") if "--out" in text else Path("out").read_bytes()
 
-    arguments = ["futures", *text.split(), "--seed=1", "--overwrite"]
+    Path("map.txt").write_text("..#......\n.........\n" * 4)
+    arguments = ["futures", *text.split(), *["--seed=1"] * ("map" not in text), "--overwrite"]
     assert execute([*arguments, "--threads=1"]) == 0
     alone = result()
     call(on_ranks(2, [*HPCSWARM, *arguments, "--threads=2"]))

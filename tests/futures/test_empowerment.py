@@ -56,9 +56,11 @@ def test_empowerment_with_moves_that_fail(steps, bits):
     assert empowerments(world, steps, threads=1)[24] == pytest.approx(bits, abs=1e-9)
 
 
+@pytest.mark.parametrize("certain", [False, True])
 @pytest.mark.parametrize("sensors", [None, ["a", "b", "a", "c", "b"]])
-def test_empowerment_is_the_capacity_of_all_sequences(sensors):
+def test_empowerment_is_the_capacity_of_all_sequences(sensors, certain):
     table = np.random.default_rng(3).dirichlet(np.full(5, 0.2), (5, 3))
+    table = np.eye(5)[table.argmax(axis=2)] if certain else table
     table[2, 1] = np.eye(5)[2]
     seen = np.eye(5) if sensors is None else np.eye(3)[[0, 1, 0, 2, 1]]
 
