@@ -1,6 +1,7 @@
 """A question's answer as plain numbers, for the command and for the cells of a sweep."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from hpcswarm.threat.courses import Course, course_of, sample
 from hpcswarm.threat.parameters import Question
 from hpcswarm.threat.passage import Passage, first_passage
 
+COURSES = ("drift", "boundary", "diffusivity")
+
 
 class Answer(NamedTuple):
     """The numbers, the densities, and any simulation."""
@@ -21,10 +24,10 @@ class Answer(NamedTuple):
     simulated: "threat.Simulated | None"
 
 
-def loaded(question: Question) -> Question:
+def loaded(question: Question, read: Callable[[str, Any], Course] = course_of) -> Question:
     """The question with its files read, once it is clear that it can be asked."""
-    given = {name: getattr(question, name) for name in ("drift", "boundary", "diffusivity")}
-    courses = {name: course_of(name, value) for name, value in given.items() if value is not None}
+    given = {name: getattr(question, name) for name in COURSES}
+    courses = {name: read(name, value) for name, value in given.items() if value is not None}
     is_steady = courses["boundary"] == 0 and isinstance(courses["diffusivity"], float)
     if question.alpha is not None and not is_steady:
         raise InputError("the best drift needs the boundary at 0, and a number for the diffusivity")

@@ -5,6 +5,7 @@ known. So steps need only be short enough for the mean gap to be straight.
 """
 
 import math
+import time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.threat.courses import Given
 from hpcswarm.threat.history import PLACES, total
 from hpcswarm.threat.parameters import Question
-from hpcswarm.threat.path import path_of
+from hpcswarm.threat.path import Path, path_of
 from hpcswarm.threat.pieces import Pieces
 
 _MARKS, _MOST_BLOCKS, _MOST_STEPS, _MOST_WORK = 50, 16_384, 10**6, 1e12
@@ -60,16 +61,8 @@ def simulate(
             question = Question(x0=x0, duration=duration, samples=samples, seed=seed)
             path, count = path_of(question, drift, boundary, diffusivity), question.samples or 100
             chosen = question.chosen_seed()
-            times = question.duration * np.arange(1, _MARKS + 1) / _MARKS
-            marks = path.clock.at(times)
-            clocks = _straight_steps(path.gap, np.r_[0, marks], 0.2 / math.sqrt(count))
-            if count * len(clocks) > _MOST_WORK:
-                raise InputError(
-                    f"samples = {count} for {len(clocks)} steps would take hours: keep the "
-                    f"product within {_MOST_WORK:g}"
-                )
+            times, course = _course(path, count)
             size = WIDTH * max(16, math.ceil(count / (WIDTH * _MOST_BLOCKS)))
-            course = clocks, path.gap.at(clocks), np.searchsorted(marks, clocks).clip(0, _MARKS - 1)
             counts = team.map(_captures, math.ceil(count / size), size, count, chosen, *course)
             captured = counts.sum(axis=0).cumsum() / count
             # Laplace's rule keeps the error from vanishing when all particles share one fate.
@@ -78,6 +71,27 @@ def simulate(
             return Simulated(float(captured[-1]), error, chosen, times, captured)
 
         return team.lead(plan)
+
+
+def seconds_to_simulate(path: Path, count: int) -> float:
+    """The time on one core, from a few of the particles."""
+    course, few = _course(path, count)[1], min(count, 4096)
+    began = time.perf_counter()
+    _follow(np.arange(1), few, few, 0, *course)
+    return (time.perf_counter() - began) * count / few
+
+
+def _course(path: Path, count: int) -> tuple[Floats, tuple[Floats, Floats, Integers]]:
+    """The times to report at, and each step's τ, gap and next report."""
+    times = path.encounter.duration * np.arange(1, _MARKS + 1) / _MARKS
+    marks = path.clock.at(times)
+    clocks = _straight_steps(path.gap, np.r_[0, marks], 0.2 / math.sqrt(count))
+    if count * len(clocks) > _MOST_WORK:
+        raise InputError(
+            f"samples = {count} for {len(clocks)} steps would take hours: keep the "
+            f"product within {_MOST_WORK:g}"
+        )
+    return times, (clocks, path.gap.at(clocks), np.searchsorted(marks, clocks).clip(0, _MARKS - 1))
 
 
 def _straight_steps(gap: Pieces, clocks: Floats, bend: float) -> Floats:

@@ -51,13 +51,18 @@ def course_of(name: str, given: Given) -> Course:
     return _checked(name, given if isinstance(given, Table) else _from_array(name, given))
 
 
+def names_function(text: str) -> bool:
+    """Whether a text is `file.py:name` or `module:name`. This loads nothing."""
+    return bool(re.search(r":[^\W\d][\w.]*$", text)) and not os.path.exists(text)
+
+
 def _from_file(name: str, text: str) -> Course:
+    if names_function(text):
+        return UserFunction(text)
     path = Path(text).expanduser()
     if os.path.exists(path) and path.suffix != ".py":
         columns = read_columns(path, ("time", name))
         return _checked(text, Table(columns["time"], columns[name]))
-    if re.search(r":[^\W\d][\w.]*$", text):
-        return UserFunction(text)
     raise InputError(
         f"{name} = {text}: give a number, a file with columns time and {name}, or file.py:name"
     )
