@@ -25,8 +25,8 @@ def onsets(yellows: Floats, broken: Flags) -> Floats:
 
 
 def run(lab: Lab) -> list[Finding]:
-    rises = lab.size(np.arange(0, 29, 4), np.arange(0, 33))
-    yellows = np.minimum(1.25 * REDS, 40)[:, None] + rises
+    rises = np.geomspace(1, 1.85, lab.size(9, 33))
+    yellows = np.round(np.minimum(1.4 * REDS, 40)[:, None] * rises, 2)
     vary = {"separation_2": np.repeat(REDS, len(rises)), "separation_1": yellows.ravel()}
     options = {"steps": 2000, "every": 2000, "repeats": lab.size(4, 10), "observe": last_kl}
     found = lab.sweep("edge", Chemistry(side=50), vary, zipped=[list(vary)], **options)

@@ -12,6 +12,8 @@ from hpcswarm.studies.crips._statistics import always, share_of
 from hpcswarm.studies.lab import Lab
 
 COUNTS = (35, 350, 1000, 3500)
+# In the usual start, 35 yellows would be too far apart to see each other.
+SIZES = {"count_1": COUNTS, "side": (30, 100, 100, 100)}
 
 
 def whole(run: Run) -> bool:
@@ -31,7 +33,7 @@ def run(lab: Lab) -> list[Finding]:
         ("yellow", "red"), lab.size((12, 3), (40, 10)), panels, strict=True
     ):
         model = Chemistry(recipe=name)
-        found = lab.sweep(name, model, {"count_1": COUNTS}, repeats=repeats, **options)
+        found = lab.sweep(name, model, SIZES, zipped=[list(SIZES)], repeats=repeats, **options)
         draw_strip(row, model, found["last_frame"][:, 0], [f"{n} {name}s" for n in COUNTS])
         stays[name] = found["whole"] > 0
     findings = [

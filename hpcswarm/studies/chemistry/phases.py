@@ -44,7 +44,7 @@ def run(lab: Lab) -> list[Finding]:
         for measure in ("log_density", "last_kl")
     )
 
-    *maps, plane = lab.figure("phases", 12, 3.6).subplots(1, 3)
+    *maps, plane = lab.figure("phases", 13, 3.6).subplots(1, 3)
     for axes, name in zip(maps, ("log_density", "last_kl"), strict=True):
         image = axes.imshow(found[name].mean(axis=-1), origin="lower")
         axes.figure.colorbar(image, label="KL divergence" if "kl" in name else "log10 density")
@@ -54,7 +54,7 @@ def run(lab: Lab) -> list[Finding]:
     for name, colour, marker in zip(STATES, CATEGORIES, "os^D", strict=False):
         plane.scatter(divergence[name], density[name], s=14, c=colour, marker=marker, label=name)
     plane.set(xlabel="KL divergence", ylabel="log10 density")
-    plane.legend(frameon=False, fontsize="small")
+    plane.legend(frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1))
 
     dispersed, groups, single, point = STATES
     comparisons = [

@@ -19,11 +19,13 @@ def run(lab: Lab) -> list[Finding]:
     both = lab.sweep("plane", until_divided, plane, steps=2000, repeats=lab.size(2, 10))
 
     panels = lab.figure("populations", 10, 6.5).subplots(2, 2).ravel()
-    views = [(short, "divided"), (long, "divided"), (short, "kl_divergence"), (both, "divided")]
-    for axes, (found, name) in zip(panels, views, strict=True):
+    views = [(short, "divided"), (long, "divided"), (short, "kl_divergence")]
+    for axes, (found, name) in zip(panels, views, strict=False):
         draw_sweep(found, name, axes)
         axes.set(xlabel="yellows", title=f"{'10,000' if found is long else '2,000'} steps")
-    panels[3].set_ylabel("reds")
+    mesh = panels[3].pcolormesh(*both.grid.vary.values(), both["divided"].mean(axis=-1).T)
+    panels[3].figure.colorbar(mesh, label="divided")
+    panels[3].set(xlabel="yellows", ylabel="reds", title="2,000 steps")
 
     soon, ever = short["divided"] > 0, long["divided"] > 0
     shares = {

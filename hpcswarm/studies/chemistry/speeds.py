@@ -19,16 +19,18 @@ def series(run: Run) -> dict[str, Array]:
     return {f"{name}_series": run.measures[name] for name in SERIES}
 
 
-def _spike(speed: Floats, step: float) -> float:
-    """The greatest spread within 60 steps of a division, over the median from step 40 to those."""
-    spread, first = speed_spread(speed, WINDOW), int(step) - 60
-    return float(np.nanmax(spread[first : first + 121]) / np.median(spread[WINDOW + 10 : first]))
+def _spike(speed: Floats, division: float, event: float) -> float:
+    """The greatest spread near an event, over the median from step 40 until the division nears."""
+    spread, step = speed_spread(speed, WINDOW), int(event)
+    quiet = np.median(spread[WINDOW + 10 : int(division) - 60])
+    return float(spread[step - WINDOW : step + WINDOW + 1].max() / quiet)
 
 
 def run(lab: Lab) -> list[Finding]:
     options = {"steps": 1000, "every": 1000, "repeats": lab.size(16, 100), "observe": series}
     found = lab.sweep("speeds", Chemistry(), {"recipe": RECIPES}, **options)
     speeds, steps = found["mean_speed_series"], found["division_step"][-1]
+    rejoinings = found["rejoining_step"][-1]
     # A cell that divides sooner has no quiet time to compare with.
     late = np.flatnonzero(steps >= 120)
     shown = late[0] if len(late) else 0
@@ -36,18 +38,23 @@ def run(lab: Lab) -> list[Finding]:
     panels = lab.figure("speeds", 11, 8).subplots(len(RECIPES), len(SERIES), sharex=True)
     for (row, column), axes in np.ndenumerate(panels):
         name = list(SERIES)[column]
-        axes.plot(found[f"{name}_series"][row, shown], color=BLUE, linewidth=0.7)
+        # The first speeds are drawn at random, and would hide the rest.
+        values = found[f"{name}_series"][row, shown, 5:]
+        axes.plot(5 + np.arange(len(values)), values, color=BLUE, linewidth=0.7)
         axes.set(ylabel=SERIES[name], yscale="log" if name == "density" else "linear")
         axes.set(title=RECIPES[row] * (column == 1), xlabel="step" * (row == len(RECIPES) - 1))
     for axes in panels[-1]:
-        axes.axvline(steps[shown], color=GREY, linestyle=":")
+        axes.axvline(steps[shown], color=GREY, linestyle=":", label="division")
+        axes.axvline(rejoinings[shown], color=GREY, linestyle="--", label="rejoining", zorder=0)
+    panels[-1, 0].legend(frameon=False, fontsize="small")
 
     fall = speeds[..., 10:110].std(axis=-1) / speeds[..., -100:].std(axis=-1)
-    spikes = np.array([_spike(speeds[-1, k], steps[k]) for k in late])
-    return [
-        *(
-            Finding(Claim(f"early over late spread, {name}", 1, 0, "above"), mean_of(fall[k]))
-            for k, name in enumerate(RECIPES[:-1])
-        ),
-        Finding(Claim("spread at the division over that before", 1, 0, "above"), mean_of(spikes)),
+    findings = [
+        Finding(Claim(f"early over late spread, {name}", 1, 0, "above"), mean_of(fall[k]))
+        for k, name in enumerate(RECIPES[:-1])
     ]
+    for name, events in (("yellows part", steps), ("reds rejoin", rejoinings)):
+        spikes = [_spike(speeds[-1, k], steps[k], events[k]) for k in late if events[k] > 0]
+        claim = Claim(f"spread as the {name}, over that before", 2, 0, "above")
+        findings.append(Finding(claim, mean_of(np.array(spikes))))
+    return findings
