@@ -66,6 +66,8 @@ def test_a_recipe_is_read_however_it_is_pasted(text, name):
         (FLAT.replace("1.94, ", "1, 94, "), "line 1: this species has 10 numbers"),
         (BOTH.replace("1.94", "fast"), "line 1: speed = fast: must be a number"),
         (BOTH.replace("1.94", "1.9.4"), "line 1: speed = 1.9.4: must be a number"),
+        (FLAT.replace("20.5", "NaN"), "line 1: radius = NaN: must be a number"),
+        (FLAT.replace("20.5", "#DIV/0!"), "line 1: radius = #DIV/0!: must be a number"),
         (BOTH.replace("1.94", "nan"), "line 1: speed = nan"),
         (BOTH.replace("1.94", "1e999"), "line 1: speed = 1e999: must be at most"),
         (BOTH.replace("50 *", "50.5 *"), "line 2: count = 50.5: must be a whole number"),

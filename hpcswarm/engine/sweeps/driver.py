@@ -17,16 +17,17 @@ from hpcswarm.engine.provenance import Header
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.runs import header_of, refuse_without_file, threads_for
 from hpcswarm.engine.settings import Pace, Progress, Schedule
-from hpcswarm.engine.starts import Start, load_start
+from hpcswarm.engine.starts import Start, digest, load_start
 from hpcswarm.engine.sweeps import storage
 from hpcswarm.engine.sweeps.cells import FunctionCells, ModelCells
 from hpcswarm.engine.sweeps.dealer import CellDealer
 from hpcswarm.engine.sweeps.grid import Grid
+from hpcswarm.engine.sweeps.methods import Method
 from hpcswarm.engine.sweeps.results import Results
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, survey
 from hpcswarm.errors import InputError
-from hpcswarm.model import Model
+from hpcswarm.model import Model, State
 from hpcswarm.parallel.queue import run_queue
 from hpcswarm.parallel.team import MOST_THREADS, Comm, Team, team_of
 from hpcswarm.usercode import UserFunction, name_of, require_signature, settings_of, source_digest
@@ -128,9 +129,10 @@ def _refuse_for(kind: str, **options: Any) -> None:
 
 
 class _FunctionSweep:
-    """How a sweep treats a user's function."""
+    """How a sweep treats a function: a user's, or a `Method`."""
 
-    work, start, ranks_per_cell = None, None, 1
+    work, ranks_per_cell = None, 1
+    start: State | None = None
 
     def __init__(
         self,
@@ -157,6 +159,11 @@ class _FunctionSweep:
             schedule=schedule,
             code=source_digest([function]),
         )
+        if isinstance(function, Method):
+            self.header.model, self.header.parameters = function.name, function.parameters
+            self.start, self.header.start = function.start, digest(function.start)
+            self.header.functions = function.functions
+            self.header.code = source_digest(map(UserFunction, function.functions))
 
     def attach(self, output: Output) -> None:
         """A function's cells keep nothing on disk."""

@@ -19,7 +19,9 @@ _TIMES = r"[*×]|(?<![^\W\d])[xX](?![^\W\d])"
 _MARK = rf"{_TIMES}|[][(){{}}]"
 _TOKEN = re.compile(rf"""{_MARK}|(?:(?!{_MARK})[^\s,;|"'])+""")
 _SPECIES_OPENING = re.compile(rf"(?<![\w.])[-+]?\d[\d.]*+\s*+(?:{_TIMES})\s*+[(\[]")
-_NAME_IN_A_LIST = re.compile(r".{0,99}?[^\W\d_]{2}.{0,99}?[,;:\t]\s*+(?=[-+.\d])")
+_NAME_IN_A_LIST = re.compile(
+    r"(?![\d.\"]++\s*+[,;\t]).{0,99}?[^\W\d_]{2}.{0,99}?[,;:\t]\s*+(?=[-+.\d])"
+)
 _SIDE = re.compile(r"\W*+side\b[\s=:,;]*+([-+.\d][-+.\w]*+(?:,\d+)?)[\s,;\"]*+", re.IGNORECASE)
 
 Lines = list[tuple[int, str]]
@@ -99,7 +101,10 @@ def _plain_lines(text: str) -> Lines:
     """Those that say anything, without comments and a word processor's characters."""
     text = unicodedata.normalize("NFKC", text).translate({0x2212: "-", 0x2013: "-", 0x2217: "*"})
     text = re.sub("[\u200b\ufeff]", "", text)
-    lines = (re.sub(r"(#(?!\d)|//).*", "", line).strip() for line in io.StringIO(text, None))
+    lines = (
+        re.sub(r"(#(?!\d|N/A|[A-Z/0]+[!?])|//).*", "", line).strip()
+        for line in io.StringIO(text, None)
+    )
     return [(n, line) for n, line in enumerate(lines, 1) if re.search(rf"\w|{_MARK}", line)]
 
 
@@ -187,10 +192,12 @@ def _species_in(lines: Lines, source: str) -> list[Species]:
                 began = began if values else number
                 try:
                     values.append(checked(Species._fields[len(values)], token, where))
-                except InputError:
+                except InputError as error:
                     # A number too few or too many further up shifts a fraction into the count.
                     if first_ragged and not values:
                         raise incomplete(*first_ragged) from None
+                    if species and not values:
+                        raise InputError(f"{error}, or the species before is too long") from None
                     raise
                 if len(values) == _SIZE:
                     species.append(Species(*values))
