@@ -11,6 +11,8 @@ MODELS = {
     "chemistry": "hpcswarm.particles.chemistry.parameters:Chemistry",
     "pso": "hpcswarm.pso.model:ParticleSwarm",
 }
+METHODS = {"threat": "hpcswarm.threat.scan:Scan"}
+"""The functions whose sweeps can go on from their file alone."""
 
 
 def model_class(name: str) -> type[Model]:

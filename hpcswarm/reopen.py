@@ -1,6 +1,7 @@
 """Load or continue the work in a file, from what the file says about itself."""
 
 import logging
+import pkgutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,11 +14,12 @@ from hpcswarm.engine.result import Run
 from hpcswarm.engine.runs import run
 from hpcswarm.engine.settings import Progress
 from hpcswarm.engine.sweeps.driver import sweep
+from hpcswarm.engine.sweeps.methods import Method
 from hpcswarm.engine.sweeps.storage import Sweep, grid_of
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model
 from hpcswarm.parallel.team import Comm, team_of
-from hpcswarm.registry import MODELS, model_class
+from hpcswarm.registry import METHODS, MODELS, model_class
 from hpcswarm.usercode import located
 
 
@@ -65,14 +67,20 @@ def resume(
             options: dict[str, Any] = header.schedule.model_dump()
             options.update(out=output.path, resume=True, checkpoint=checkpoint, walltime=walltime)
             options.update(comm=team, threads=threads, progress=progress)
-            if header.model not in MODELS or header.needs_script:
+            if header.model not in MODELS | METHODS or header.needs_script:
                 raise InputError(f"{path} needs the code of its script: run that with resume=True")
-            model = _model_with(header, [function] if isinstance(function, str) else function)
+            functions = [function] if isinstance(function, str) else function
+            model: Model | Method | None
+            if header.model in METHODS:
+                model = _method_with(output, header, functions)
+            else:
+                model = _model_with(header, functions)
             if model is None or (header.observers and not observe):
                 raise InputError(
                     f"{path} runs code that you must name: {output.how_to_resume(header)}"
                 )
             if header.sweep is None:
+                assert isinstance(model, Model)
                 options["steps"] = header.schedule.steps if steps is None else steps
                 return run(model, **options)
             if steps not in (None, header.schedule.steps):
@@ -87,17 +95,30 @@ def resume(
 
 def _model_with(header: Header, functions: Sequence[str]) -> Model | None:
     """The model, unless it would call a function other than these, whose files may have moved."""
-    named = {Path(text).name: text for text in map(located, functions)}
-    moved = {
-        parameter: named.get(Path(value).name, value)
-        for parameter, value in header.parameters.items()
-        if value in header.functions
-    }
-    model = _model_of(header).replace(**moved)
+    model = _model_of(header).replace(**_moved(header, functions))
     # The header's own list is not to be trusted: only the models know what they would call.
     points = grid_of(header).points() if header.sweep else [{}]
     called = {text for values in points for text in model.replace(**values).user_code()}
     return model if called <= set(map(located, functions)) else None
+
+
+def _method_with(output: Output, header: Header, functions: Sequence[str]) -> Method | None:
+    """Like `_model_with`, for a method."""
+    extends = output.finished_part(header) is not None
+    start = output.stored_start(header.model_copy(update={"extends": extends}))
+    kind: type[Method] = pkgutil.resolve_name(METHODS[header.model])
+    method = kind(header.parameters | _moved(header, functions), grid_of(header).points(), start)
+    return method if set(method.functions) <= set(map(located, functions)) else None
+
+
+def _moved(header: Header, functions: Sequence[str]) -> dict[str, str]:
+    """The parameters that name a function, with its file where the user now says that it is."""
+    named = {Path(text).name: text for text in map(located, functions)}
+    return {
+        parameter: named.get(Path(value).name, value)
+        for parameter, value in header.parameters.items()
+        if value in header.functions
+    }
 
 
 def _model_of(header: Header) -> Model:

@@ -21,7 +21,7 @@ _FILE = click.Argument(["file"])
             ["--function"],
             multiple=True,
             metavar="FILE.py:NAME",
-            help="Your function that the search minimises, named again.",
+            help="A function of yours that the work calls, named again.",
         ),
         *flags_of(Pace),
         *(options.RANKS_PER_CELL, options.OBSERVE, options.PICTURE),
