@@ -1,5 +1,7 @@
 """One decision of one agent of a flock."""
 
+import textwrap
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection, PatchCollection
@@ -80,10 +82,8 @@ def draw_decision(
     middle = reach * 0.55 * np.array([np.cos(angles[agent]), np.sin(angles[agent])])
     axes.set(xlim=middle[0] + [-reach, reach], ylim=middle[1] + [-reach, reach], aspect="equal")
     axes.set(xlabel="x from the agent", ylabel="y from the agent")
-    axes.set_title(
-        ", ".join(f"{m} {s:.4g}" for m, s in zip(rules.move_names, own, strict=True)),
-        fontsize="medium",
-        wrap=True,
-    )
+    names = [f"{name} " if rules.actions == "five" else "" for name in rules.move_names]
+    listed = ", ".join(f"{name}{score:.4g}" for name, score in zip(names, own, strict=True))
+    axes.set_title(textwrap.fill(listed, 70), fontsize="medium")
     axes.legend(fontsize="small", loc="lower left")
     return axes
