@@ -17,6 +17,8 @@ from hpcswarm import Chemistry
 
 # Million particle-steps per second in 2D, on a core where the flock's yardstick takes 0.13 s.
 JAVA = {350: 0.77, 5000: 0.076}
+# At this density, yellows in the plane neither spread nor shrink.
+SETTLED_SIDE = 155
 
 _ON_RANKS = """
 import sys, time, hpcswarm
@@ -32,9 +34,9 @@ if times:
 """
 
 
-def cell(particles, dim, reds=1 / 7):
-    """The thesis's mixture, at its starting density."""
-    count, side = round(reds * particles), 100 * (particles / 350) ** (1 / dim)
+def cell(particles, dim, reds=1 / 7, side=100):
+    """The thesis's mixture, as dense at the start as 350 particles within `side`."""
+    count, side = round(reds * particles), side * (particles / 350) ** (1 / dim)
     return Chemistry(dim=dim, side=side, count_1=particles - count, count_2=count)
 
 
@@ -75,9 +77,9 @@ def main(parts, yardstick):
     if "growth" in parts:
         print("The same at a fixed density: yellows, yellows with escapees, and the mixture, in 2D")
         for particles in (3500, 35_000, 350_000):
-            yellows, steps = cell(particles, 2, reds=0), 700_000 // particles + 8
+            yellows, steps = cell(particles, 2, 0, SETTLED_SIDE), 700_000 // particles + 8
             strayed = rate(yellows.replace(side=None), steps, with_escapees(yellows), 1)
-            mixed = rate(cell(particles, 2), steps // 3, rounds=1)
+            mixed = rate(cell(particles, 2, side=SETTLED_SIDE), steps // 3, rounds=1)
             print(
                 f"  {particles:>7}: {rate(yellows, steps, rounds=1):.2f}, {strayed:.2f}, {mixed:.2f}"
             )

@@ -60,7 +60,8 @@ def watched(state: State, step: int, count: int, link: float) -> State:
         groups = components(position.take(yellows, axis=0), link)
         sizes = np.bincount(groups, minlength=2)
         largest = np.argsort(-sizes, kind="stable")[:2]
-        memory = _after_sample(memory, *sizes[largest].tolist(), len(yellows))
+        first, second = sizes[largest].tolist()
+        memory = _after_sample(memory, first, second, len(yellows))
         if memory.streak == SAMPLES:
             daughter = np.zeros_like(state["daughter"])
             daughter[yellows] = (groups == largest[0]) + 2 * (groups == largest[1])

@@ -102,7 +102,7 @@ def _over_whole(layout: Layout, runs: Array, count: int, at: Vector, solid: bool
         for block in range(first // np.uint64(BLOCK), end // np.uint64(BLOCK)):
             positions = _plus(positions, column(layout.blocks[POSITIONS], block, solid))
             velocities = _plus(velocities, column(layout.blocks[VELOCITIES], block, solid))
-        seen += np.int64(end - first)
+        seen += int(np.int64(end - first))
     offsets = _added(_plus(nothing, positions), zeros() - seen, at, solid)
     return Sums(zeros() + seen, offsets, _plus(nothing, velocities), repulsions)
 

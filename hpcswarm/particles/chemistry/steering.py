@@ -49,7 +49,7 @@ def steer(
             _accelerate(layout, squad, members, rule, runs, lists, wanted, False)
         for k in range(squad[SIZE]):
             vx, vy, vz = column(wanted, k, solid)
-            draw, is_alone = 4 * np.int64(layout.grid.order[members[k]]), wanted[3, k] < 1
+            draw, is_alone = 4 * int(np.int64(layout.grid.order[members[k]])), wanted[3, k] < 1
             if is_alone or _fraction(stream, draw) < rule[_WHIM]:
                 kick = LONE_KICK if is_alone else WHIM_KICK
                 vx += kick * (2 * _fraction(stream, draw + 1) - 1)
@@ -108,8 +108,8 @@ def _accelerate(
     if squad[IS_WIDE]:
         runs[0, 0], runs[0, 1] = 0, len(grid.order)
     else:
-        first = np.int64(members[0])
-        count = runs_near_slots(grid, first, np.int64(members[LANES - 1]) - first + 1, runs)[1]
+        first, last = int(np.int64(members[0])), int(np.int64(members[LANES - 1]))
+        count = runs_near_slots(grid, first, last - first + 1, runs)[1]
     z = gather(grid.points[2], slots) if solid else zeros()
     at = gather(grid.points[0], slots), gather(grid.points[1], slots), z
     sums = sums_over(layout, runs, count, at, rule[_RADIUS] * rule[_RADIUS], lists, solid)

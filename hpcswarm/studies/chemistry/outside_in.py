@@ -20,7 +20,7 @@ def _from_outside(found: Sweep) -> Flags:
 
 def run(lab: Lab) -> list[Finding]:
     # The thesis's species are cyan and magenta: the one coheres less, and both repel more.
-    vary = {
+    vary: dict[str, list[float]] = {
         "cohesion_1": lab.size([0.4, 0.6, 0.8], [0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1]),
         "separation_2": lab.size([15, 25, 40, 60, 100], [15, 20, 25, 30, 40, 50, 60, 80, 100]),
         "separation_1": lab.size([20, 30, 40, 60], [10, 20, 30, 40, 50, 60, 80]),
@@ -39,7 +39,7 @@ def run(lab: Lab) -> list[Finding]:
         "best", best, {}, repeats=lab.size(20, 100), observe=[outcome, stages], **options
     )
 
-    top, bottom = lab.figure("outside-in", 12, 6).subfigures(2, 1)
+    top, bottom = lab.figure("outside-in", 12, 6).subfigures(2, 1, squeeze=False).ravel()
     panels = top.subplots(1, len(hits), sharey=True)
     for axes, cohesion, share in zip(panels, vary["cohesion_1"], hits.mean(axis=-1), strict=True):
         mesh = axes.pcolormesh(vary["separation_1"], vary["separation_2"], share, vmin=0, vmax=1)

@@ -42,7 +42,7 @@ def run(lab: Lab) -> list[Finding]:
     pure = Chemistry(count_2=0, side=50, share_2=0.1, until="division")
     tested = lab.sweep("pure", pure, {"switching": [0, 0.001]}, steps=4000, repeats=repeats + 2)
 
-    top, bottom = lab.figure("repeated", 12, 6).subfigures(2, 1)
+    top, bottom = lab.figure("repeated", 12, 6).subfigures(2, 1, squeeze=False).ravel()
     axes, divergences = top.subplots(), grown["divergences"]
     lines = zip(("all", "yellows", "reds"), (INK, *MODEL.species_colours()), strict=True)
     for curve, (label, colour) in zip(divergences[0].T, lines, strict=True):
