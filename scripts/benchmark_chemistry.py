@@ -1,6 +1,6 @@
 """Time Swarm Chemistry beside Sayama's Java, as swarms grow, and on ranks and threads.
 
-Arguments: any of java, growth, command and ranks, and --yardstick=SECONDS for this machine.
+Arguments: any of java, growth, command, serial and ranks, and --yardstick=SECONDS for this machine.
 """
 
 import subprocess
@@ -57,6 +57,24 @@ def with_escapees(model):
     return state
 
 
+def serial_share(model, steps):
+    """The share of a step's CPU time that rank 0 cannot hand out, before any messages."""
+    shared, state = 0.0, model.first_state(1, None)
+
+    def timed(work, count, *arguments):
+        nonlocal shared
+        shared -= time.process_time()
+        rows = work(np.arange(count), *arguments)
+        shared += time.process_time()
+        return rows
+
+    began = time.process_time()
+    for step in range(1, steps + 1):
+        state = model.step(state, step, 1, timed)
+        model.measure(state)
+    return 1 - shared / (time.process_time() - began)
+
+
 def step_seconds(particles, steps, ranks, threads):
     command = [MPIEXEC, "-n", str(ranks), sys.executable, "-c", _ON_RANKS]
     arguments = map(str, (particles, steps, threads))
@@ -80,9 +98,8 @@ def main(parts, yardstick):
             yellows, steps = cell(particles, 2, 0, SETTLED_SIDE), 700_000 // particles + 8
             strayed = rate(yellows.replace(side=None), steps, with_escapees(yellows), 1)
             mixed = rate(cell(particles, 2, side=SETTLED_SIDE), steps // 3, rounds=1)
-            print(
-                f"  {particles:>7}: {rate(yellows, steps, rounds=1):.2f}, {strayed:.2f}, {mixed:.2f}"
-            )
+            alone = rate(yellows, steps, rounds=1)
+            print(f"  {particles:>7}: {alone:.2f}, {strayed:.2f}, {mixed:.2f}")
     if "command" in parts:
         print("Whole commands in 3D, with their files")
         large = ["--set=count_1=30000", "--set=count_2=5000", "--side=464"]
@@ -96,6 +113,12 @@ def main(parts, yardstick):
                 peaks, command = [], [*HPCSWARM, "chemistry", *flags, *options]
                 took = seconds(lambda: peaks.append(peak_memory(command)))  # noqa: B023
             print(f"  chemistry {' '.join(flags)}: {took:.1f} s, {peaks[0] / 1e6:.0f} MB")
+    if "serial" in parts:
+        print("Rank 0's own share of a step in 2D and 3D, which bounds the speed-up at 1/share")
+        for particles, reds in ((5000, 1 / 7), (35_000, 1 / 7), (35_000, 0)):
+            models = (cell(particles, dim, reds) for dim in (2, 3))
+            flat, solid = (serial_share(model, 350_000 // particles) for model in models)
+            print(f"  {particles:>6}, {reds:3.0%} red: {flat:.0%}, {solid:.0%}")
     if "ranks" in parts:
         print(
             "Milliseconds a step in 2D on one core, and the speed-up on two threads and two ranks"
@@ -109,4 +132,4 @@ def main(parts, yardstick):
 if __name__ == "__main__":
     given = dict(word.partition("=")[::2] for word in sys.argv[1:])
     yardstick = float(given.pop("--yardstick", 0.13))
-    main(list(given) or ["java", "growth", "command", "ranks"], yardstick)
+    main(list(given) or ["java", "growth", "command", "serial", "ranks"], yardstick)
