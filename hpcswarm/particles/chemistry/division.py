@@ -101,6 +101,12 @@ def has_reached(stage: str, state: State) -> bool:
     return memory.detected >= 0 if stage == "division" else memory.reds > 0
 
 
+def detected_at(state: State) -> int | None:
+    """The step of the last of the samples that showed the division, if there was one."""
+    step = _Memory(*state["division"].tolist()).detected
+    return step if step >= 0 else None
+
+
 def verdict(state: State) -> dict[str, Any]:
     """The verdict and where the reds went, in words and as flags. What is not known is NaN."""
     memory = _Memory(*state["division"].tolist())

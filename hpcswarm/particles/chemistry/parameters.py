@@ -167,8 +167,9 @@ class Chemistry(Model):
         return division.has_reached(self.until, state)
 
     def telling_step(self, state: State) -> int | None:
-        found = self.outcome(state)
-        return found["division_step"] if found["divided"] and not self.growth else None
+        from hpcswarm.particles.chemistry import division
+
+        return None if self.growth else division.detected_at(state)
 
     def title(self, state: State) -> str:
         counts = " + ".join(str(kind.count) for kind in self.species[:8])
