@@ -53,7 +53,7 @@ def run(lab: Lab) -> list[Finding]:
     places = np.arange(len(NETWORKS))
     bars.bar(places - 0.2, [a.mean() for a in accuracy.values()], 0.4, color=BLUE, label="here")
     bars.bar(places + 0.2, [a for _, a in NETWORKS.values()], 0.4, color=GREY, label="thesis")
-    bars.set_xticks(places, ["four layers", "one layer", "second generation"])
+    bars.set_xticks(places, ["four layers", "one layer", "second\ngeneration"])
     bars.set(ylabel="held-out accuracy", ylim=(0, 0.55))
     bars.legend(ncols=2)
 
