@@ -199,7 +199,8 @@ def march(
         # What an error in m does to the probability.
         leverage = (1 + 2 * z) / root * min(at_most / scale, 1.0)
         if misfit > 16 * noise + 2 * doubt and misfit * leverage > tolerance / 8:
-            is_inside = start + width / 64 < corner < end - width / 64
+            # A panel that ended just short of the finish would be stretched back to it.
+            is_inside = start + width / 64 < corner < min(end - width / 64, finish - width / 8)
             width = (corner - start) if is_inside else width / 3
             continue
 
