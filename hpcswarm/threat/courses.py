@@ -1,6 +1,7 @@
 """The course of a drift, a boundary or a diffusivity in time, however a user gives it."""
 
 import contextlib
+import functools
 import math
 import numbers
 import os
@@ -26,6 +27,10 @@ class Table(NamedTuple):
 
     times: ArrayLike
     values: ArrayLike
+
+
+class Smooth(functools.partial[Floats]):
+    """A drift of our own making, which need not be searched for pulses."""
 
 
 Given: TypeAlias = float | Callable[[Any], Any] | Table | ArrayLike | os.PathLike[str]

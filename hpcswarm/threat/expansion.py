@@ -6,7 +6,6 @@ Time is t = a·(exp(L·ξ·(2 − ξ)) − 1) for ξ from 0 to 1: logarithmic af
 """
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -62,13 +61,13 @@ class Expansion:
         """The first terms on a mesh."""
         rests = np.arange(intervals, -1, -1) / intervals
         shifted = self._shifted(rests)
-        speeds = np.array([*self._terms(rests, shifted, terms)])
+        speeds = _terms(rests, shifted, self.span, terms)
         inner = (rests[1:] + (_NODES[:, None] + 1) / (2 * intervals)).ravel()
         within = self._shifted(inner)
         weights = np.repeat(_WEIGHTS, intervals) * self.span * inner * within / intervals
+        parts = (_terms(inner, within, self.span, terms) * weights).reshape(terms, -1, intervals)
         climbs = np.zeros_like(speeds)
-        for climb, term in zip(climbs, self._terms(inner, within, terms), strict=True):
-            climb[1:] = (term * weights).reshape(-1, intervals).sum(axis=0).cumsum()
+        climbs[:, 1:] = parts.sum(axis=1).cumsum(axis=1)
         steps = 2 * self.span * rests * shifted / intervals
         return Mesh(shifted - self.onset, steps, speeds, climbs)
 
@@ -76,22 +75,26 @@ class Expansion:
         """A series at a row of times."""
         shifted = times + self.onset
         rests = np.sqrt(logs((1 + self.onset) / shifted).clip(0) / self.span)
-        total = np.zeros_like(times)
-        for coefficient, term in zip(
-            coefficients, self._terms(rests, shifted, len(coefficients)), strict=True
-        ):
-            total += coefficient * term
-        return total
+        terms = _terms(rests, shifted, self.span, len(coefficients))
+        return np.asarray((terms * coefficients[:, None]).sum(axis=0))
 
     def _shifted(self, rests: Floats) -> Floats:
         """t + a, from 1 − ξ."""
         return self.onset * _exps(self.span * (1 - rests * rests))
 
-    def _terms(self, rests: Floats, shifted: Floats, count: int) -> Iterator[Floats]:
-        place, before, current = 1 - 2 * rests, np.zeros_like(rests), rests / np.sqrt(shifted)
-        for n in range(1, count + 1):
-            yield current * math.sqrt((n + 1) / self.span)
-            scale = 2 * n * (n + 3) * (2 * n + 1)
-            rise = (2 * n + 2) / scale * ((2 * n + 3) * (2 * n + 1) * place + 9)
-            fall = 2 * (n + 2) * (n - 1) * (2 * n + 3) / scale
-            before, current = current, rise * current - fall * before
+
+@kernel
+def _terms(rests: Floats, shifted: Floats, span: float, count: int) -> Floats:
+    """(term, node), from 1 − ξ and t + a."""
+    terms = np.empty((count, len(rests)))
+    before, current = np.zeros(len(rests)), np.empty(len(rests))
+    for k in range(len(rests)):
+        current[k] = rests[k] / math.sqrt(shifted[k])
+    for n in range(1, count + 1):
+        norm, scale = math.sqrt((n + 1) / span), 2 * n * (n + 3) * (2 * n + 1)
+        gain, fall = (2 * n + 2) / scale, 2 * (n + 2) * (n - 1) * (2 * n + 3) / scale
+        for k in range(len(rests)):
+            terms[n - 1, k] = current[k] * norm
+            rise = gain * ((2 * n + 3) * (2 * n + 1) * (1 - 2 * rests[k]) + 9)
+            before[k], current[k] = current[k], rise * current[k] - fall * before[k]
+    return terms

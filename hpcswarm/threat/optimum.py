@@ -15,14 +15,13 @@ from numpy.typing import ArrayLike
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.threat.adjoint import capture_with_gradient
+from hpcswarm.threat.courses import Smooth
 from hpcswarm.threat.expansion import Expansion, Mesh, logs
 from hpcswarm.threat.march import SMALLEST
 from hpcswarm.threat.parameters import TOLERANCE, Choice, only_within
 from hpcswarm.threat.passage import Passage, first_passage
 
-_LEVELS = [(96 * 3**k // 2**k, 16 * 5**k // 4**k) for k in range(10)]
-"""Intervals of the mesh, and terms of the drift."""
-_MOST_STEPS = 200
+_LEVELS, _MOST_STEPS = 10, 200
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,7 +62,7 @@ def scored(
     """What a drift achieves. A bound on its capture probability says how closely to solve."""
     tolerance = max(choice.tolerance * (1 - at_most) / 2, 1e-12)
     units = {"diffusivity": choice.diffusivity, "duration": choice.duration}
-    passage = first_passage(choice.x0, drift, **units, tolerance=tolerance)
+    passage = first_passage(choice.x0, Smooth(drift), **units, tolerance=tolerance)
     captured = passage.capture_probability
     if not (error := _relative(passage.error, captured)) <= choice.tolerance:
         raise only_within(choice.tolerance, error)
@@ -138,7 +137,10 @@ def _refinements(
 ) -> Iterator[tuple[_Trial, float]]:
     """The optimum on ever finer meshes, with twice its relative change from the one before."""
     start, inverse, earlier = np.empty(0), np.empty((0, 0)), np.full(3, math.nan)
-    for intervals, terms in _LEVELS:
+    for k in range(_LEVELS):
+        # With cheap energy the series limits the accuracy, and with dear energy the mesh does.
+        intervals = 96 * 3**k // 2**k
+        terms = min(intervals // 6, 40 + 20 * k) if cheapness > 3 else 16 * 5**k // 4**k
         mesh, known = expansion.mesh(intervals, terms), len(start)
         start = np.pad(start, (0, terms - known)) if known else _guess(mesh, x0, alpha, cheapness)
         # The energy alone has the Hessian 2, and it rules the higher terms.

@@ -8,9 +8,10 @@ import numpy as np
 
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.threat.courses import Course, Given, Table, course_of, lines_of, sample
+from hpcswarm.threat.courses import Course, Given, Smooth, Table, course_of, lines_of, sample
 from hpcswarm.threat.parameters import Encounter
 from hpcswarm.threat.pieces import Pieces, fit
+from hpcswarm.threat.probes import probed_fit
 
 _NEAREST = 1e-30
 
@@ -70,9 +71,12 @@ def _diffusivities(course: Course, encounter: Encounter) -> Pieces:
 
 def _pieces(name: str, course: Course, encounter: Encounter, allowed: float) -> Pieces:
     if callable(course):
-        edges = encounter.duration * _first_edges(64 if encounter.tolerance >= 1e-5 else 1024)
+        edges = encounter.duration * _first_edges(64)
         function = functools.partial(sample, name, course)
-        return fit(function, edges, allowed, integrand=name != "boundary")
+        if isinstance(course, Smooth):
+            return fit(function, edges, allowed, integrand=True)
+        tolerance = encounter.tolerance
+        return probed_fit(function, edges, allowed, tolerance, integrand=name != "boundary")
     edges = encounter.duration * _first_edges(1)
     if isinstance(course, Table):
         return lines_of(name, course, edges)

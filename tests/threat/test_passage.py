@@ -188,7 +188,7 @@ def test_a_long_smooth_table_costs_few_panels():
         ({"boundary": lambda t: 0.1 * (t > 0.3)}, "abruptly at time 0.3"),
         ({"drift": lambda t: 1e-3 / t}, "abruptly at time 0"),
         ({"drift": lambda t: np.random.default_rng(1).normal(size=t.shape)}, "too rough"),
-        ({"drift": lambda t: np.float32(4 - 4 * t), "tolerance": 1e-8}, "ask for 1e-06"),
+        ({"drift": lambda t: np.float32(4 - 4 * t), "tolerance": 1e-8}, "ask for 1e-05"),
         ({"drift": lambda t: abs(t - 0.5) ** -0.5, "tolerance": 1e-10}, "ask for 1e-0"),
     ],
 )
@@ -220,3 +220,39 @@ def test_a_tolerance_out_of_reach_gives_no_number(options, cause):
 def test_bad_input_is_named(options, cause):
     with pytest.raises(InputError, match=cause):
         first_passage(**{"x0": 0.2} | options)
+
+
+@pytest.mark.parametrize(
+    ("starts", "width", "duration"),
+    [
+        ([0.37], 1e-7, 1),
+        ([12.5], 1e-5, 60),
+        ([1 / math.pi], 2.1e-5, 1),
+        ([3e-6], 1e-9, 1),
+        ([0.25, 1 / math.pi, 1 / math.e], 3e-6, 1),
+    ],
+)
+def test_a_function_with_brief_pulses_gives_what_its_table_does(starts, width, duration):
+    edges = np.ravel([(start, start + width) for start in starts])
+    heights = np.arange(len(edges) + 1) % 2 / width
+    table = Table(np.r_[0, edges.repeat(2), duration], heights.repeat(2))
+    exact = threat.capture_probability(0.2, table, duration=duration, tolerance=1e-7)
+    assert threat.capture_probability(0.2, duration=duration) > exact + 0.001
+    found = threat.capture_probability(
+        0.2, lambda t: heights[np.searchsorted(edges, t)], duration=duration
+    )
+    assert found == pytest.approx(exact, rel=1.1e-6)
+
+
+@pytest.mark.parametrize(("name", "height"), [("boundary", 1), ("diffusivity", 1e5)])
+def test_a_brief_lunge_or_a_burst_of_noise_is_seen(name, height):
+    table = Table([0, 0.41 - 1e-6, 0.41, 0.41 + 1e-6, 1], [0.1, 0.1, height, 0.1, 0.1])
+    exact = threat.capture_probability(1.5, **{name: table})
+    found = threat.capture_probability(1.5, **{name: lambda t: np.interp(t, *table)})
+    assert found == pytest.approx(exact, rel=2e-6)
+
+
+@pytest.mark.parametrize("jump", [0.93, 0.96, 0.98, 0.99])
+def test_a_jump_just_before_the_end(jump):
+    exact = chain([0, jump, 1], np.array([1, 1, 1 - 5 * (1 - jump)]))
+    assert_holds(exact, 1, Table([0, jump, jump, 1], [0, 0, -5, -5]))
