@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -117,24 +116,28 @@ def _write_table(path: Path, **columns: Any) -> None:
         options.OVERWRITE,
         switch("--resume", "Go on with --out if it has been begun, or else begin it."),
         *flags_of(Pace),
+        switch("--dry-run", "Only estimate the time, memory and disk."),
         *(options.THREADS, options.CONFIG, options.JSON, options.QUIET),
     ],
 )
 def scan(vary: tuple[str, ...], as_json: bool, quiet: bool, **given: Any) -> int:
     """Find the capture probability, or the best escape, in every cell of a grid."""
-    from hpcswarm.engine.sweeps.grid import checked_values
-    from hpcswarm.threat.answers import loaded, summary
+    from hpcswarm.engine.sweeps.grid import Grid
+    from hpcswarm.engine.sweeps.methods import estimate_method
+    from hpcswarm.parallel.team import team_of
+    from hpcswarm.threat.scan import Scan
 
-    arguments = {"seed": given.pop("seed"), "zipped": models.parse_zipped(given.pop("zipped"))}
-    axes = {name: checked_values(name, text) for name, text in models.parse_axes(vary).items()}
-    fixed = {name: value for name, value in take(given, Question).items() if name not in axes}
-    first = loaded(Question(**fixed | {name: values[0] for name, values in axes.items()}))
-    for name, values in axes.items():
-        for value in values[1:]:
-            loaded(Question(**dict(first) | {name: value}))
-    # Tables are bound by their contents, so a sweep refuses to go on with one that has changed.
-    cell = functools.partial(summary, **{name: getattr(first, name) for name in fixed})
-    arguments |= models.library_arguments(given, "sweep")
+    grid = Grid(models.parse_axes(vary), models.parse_zipped(given.pop("zipped")))
+    first = Question(**take(given, Question) | next(grid.points()))
+    method = Scan(first.model_dump(exclude={"seed", *grid.vary}), grid.points())
+    method.check(grid.points())
+    arguments = models.library_arguments(given, "sweep") | grid.describe()
+    if given["dry_run"]:
+        output_path(arguments["out"], arguments["overwrite"] or arguments["resume"])
+        Pace(**take(arguments, Pace))
+        with team_of(arguments["comm"], 1) as team:
+            report.estimated(estimate_method(method, grid, team), as_json)
+        return 0
     with report.progress("cell", quiet) as progress:
-        sweep = hpcswarm.sweep(cell, axes, **arguments, progress=progress)
+        sweep = hpcswarm.sweep(method, **arguments, seed=first.seed, progress=progress)
     return report.finished(sweep, None, as_json)

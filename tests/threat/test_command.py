@@ -12,6 +12,7 @@ from support import HPCSWARM, call, on_ranks
 import hpcswarm
 from hpcswarm import threat
 from hpcswarm.cli.main import execute
+from hpcswarm.errors import STOPPED_STATUS
 
 RAMP = 0.505562427981
 
@@ -131,3 +132,42 @@ def test_a_sweep_widens_but_not_with_a_changed_table():
     assert (abs(found["simulated"] - found["capture_probability"]) < 0.08).all()
     Path("v.csv").write_text("0,5\n1,0\n")
     assert execute([*command, "--vary=x0=0.1,0.2,0.3,0.4"]) == 2
+
+
+def test_a_stopped_sweep_goes_on_without_its_table_once_its_function_is_named(capsys):
+    Path("v.csv").write_text("0,4\n1,0\n")
+    Path("mine.py").write_text(
+        "import os, signal, time\n"
+        "def D(t):\n"
+        "    if os.path.exists('stop'):\n"
+        "        os.remove('stop'), signal.raise_signal(signal.SIGTERM), time.sleep(0.3)\n"
+        "    return 1 + t\n"
+    )
+    flags = "--drift=v.csv --diffusivity=mine.py:D --vary=x0=0.1:1:0.1 --samples=1000 --seed=1"
+    command = ["sweep", "threat", *flags.split()]
+    assert execute([*command, "--out=whole.h5"]) == 0
+    Path("stop").touch()
+    assert execute([*command, "--out=s.h5"]) == STOPPED_STATUS
+    Path("v.csv").unlink()
+    Path("moved").mkdir()
+    Path("mine.py").rename("moved/mine.py")
+    assert execute(["resume", "s.h5"]) == 2
+    assert "--function" in capsys.readouterr().err
+    for _ in ("unfinished", "finished"):
+        assert execute(["resume", "s.h5", "--function=moved/mine.py:D"]) == 0
+    whole, resumed = hpcswarm.load("whole.h5"), hpcswarm.load("s.h5")
+    for name in whole.values:
+        assert (resumed[name] == whole[name]).all()
+
+
+def test_only_the_points_of_a_zipped_sweep_must_be_valid():
+    axes = ["--vary=x0=0.2,1.2", "--vary=boundary=0,1", "--zip=x0,boundary"]
+    assert execute(["sweep", "threat", *axes]) == 0
+    assert hpcswarm.load("sweep.h5")["capture_probability"] == pytest.approx(0.887537083982)
+
+
+def test_a_dry_run_follows_few_particles_and_writes_nothing(capsys):
+    flags = ["--vary=x0=1:100:1", "--samples=1e10", "--dry-run", "--json"]
+    assert execute(["sweep", "threat", *flags]) == 0
+    assert set(json.loads(capsys.readouterr().out)) >= {"seconds", "memory", "disk"}
+    assert not list(Path().iterdir())
