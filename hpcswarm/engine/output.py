@@ -72,7 +72,9 @@ class Output:
         if earlier is None:
             return wanted
         wanted.start = wanted.start or earlier.start
-        new, old = wanted.identity(), earlier.identity()
+        fixed = wanted.parameters.keys() - (earlier.sweep or {}).get("vary", {}).keys()
+        newer = {name: value for name, value in wanted.defaults.items() if name in fixed}
+        new, old = wanted.identity(), newer | earlier.identity()
         for name in old | new:
             if old.get(name) != new.get(name):
                 had, has = (settings.get(name, "varied") for settings in (old, new))

@@ -76,6 +76,7 @@ class Header(pydantic.BaseModel):
     Attributes:
         id: Ties a finished file to the checkpoints that extend it.
         model: The model's name, or that of a user's function.
+        defaults: The model's, which stand in for parameters that are newer than a file. Not stored.
         start: A digest of the user's start, if there was one.
         sweep: The grid and its options, for a sweep.
         functions: The user's functions that the model's parameters name.
@@ -90,6 +91,7 @@ class Header(pydantic.BaseModel):
     id: str = pydantic.Field(default_factory=lambda: uuid.uuid4().hex)
     model: str
     parameters: dict[str, Any]
+    defaults: dict[str, Any] = pydantic.Field({}, exclude=True)
     schedule: Schedule
     start: str | None = None
     sweep: dict[str, Any] | None = None

@@ -101,6 +101,7 @@ def header_of(model: Model, schedule: Schedule, start: State | None) -> Header:
         kind="run",
         model=model.name,
         parameters=model.model_dump(mode="json"),
+        defaults={name: field.default for name, field in type(model).model_fields.items()},
         schedule=schedule,
         start=digest(start),
         functions=list(model.user_code()),
