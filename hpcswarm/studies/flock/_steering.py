@@ -73,5 +73,5 @@ def draw_flight(axes: Axes, course: Complexes, frames: Floats, snapshots: int) -
     axes.plot(course.real, course.imag, color=ORANGE, linewidth=1, label="course")
     axes.plot(*centres(frames).T, color=GREY, linewidth=1, linestyle="--", label="centre")
     shown = frames[np.linspace(0, len(frames) - 1, snapshots).astype(int)].reshape(-1, 2)
-    axes.scatter(*shown.T, s=1.5, color=BLUE, linewidths=0, zorder=3)
+    axes.scatter(shown[:, 0], shown[:, 1], s=1.5, color=BLUE, linewidths=0, zorder=3)
     axes.legend(loc="lower right")
