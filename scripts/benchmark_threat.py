@@ -83,7 +83,7 @@ def main():
     logging.disable(logging.WARNING)
     for name, case in CASES.items():
         compare(name, *case)
-    for x0 in (0.01, 0.2, 2):
+    for x0 in (1e-6, 1e-4, 0.01, 0.2, 2):
         times = {
             alpha: least_cpu(lambda: threat.optimal_escape(x0, alpha), 3)  # noqa: B023
             for alpha in (1, 0.05, 1e-4, 1e-8)
