@@ -76,6 +76,10 @@ class Model(Parameters, abc.ABC):
     def memory(self) -> float:
         """An upper estimate of the bytes that one thread needs for a step."""
 
+    def common_memory(self) -> float:
+        """The part of `memory` that the threads of one run hold once between them."""
+        return 0.0
+
     def begin(self, state: State, seed: int, spread: Spread) -> State:
         """`first_state` completed by any work that is to be shared, and done only once."""
         return state

@@ -1,4 +1,4 @@
-"""Time the Vicsek model beside pyvicsek, on ranks and threads, and weigh a million particles."""
+"""Time the Vicsek model beside pyvicsek and scipy, on two cores, and weigh a million particles."""
 
 import subprocess
 import sys
@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from scipy import spatial
 from timing import HPCSWARM, MPIEXEC, peak_memory
 from vicsek.models.particle import Particle
 from vicsek.models.vicsek import Vicsek as Peer
@@ -64,6 +65,26 @@ def beside_the_peer(agents, settling, dim=2):
     print(f"  {case}: {ours:5.1f} and {theirs:4.2f}, {ours / theirs:4.1f} times")
 
 
+def beside_scipy(rule, agents):
+    """Our whole step against scipy's search alone. Its triangulation knows no box."""
+    boundary = "open" if rule == "voronoi" else "periodic"
+    model = Vicsek(agents=agents, neighbours=rule, boundary=boundary, vectorial_noise=NOISE)
+    start, steps = run(model, 40).state, 20_000 // agents
+    points = start["position"]
+
+    def search():
+        if rule == "voronoi":
+            return spatial.Delaunay(points).vertex_neighbor_vertices
+        return spatial.cKDTree(points, boxsize=model.side).query(points, model.nearest + 1)
+
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        theirs.append(agents * steps / cpu_seconds(lambda: [search() for _ in range(steps)]) / 1e6)
+        ours.append(rate(model, 5 * steps, start))
+    ours, theirs = np.median(ours), np.median(theirs)
+    print(f"  {rule:<8}{agents:>7}: {ours:5.2f} and {theirs:4.2f}, {ours / theirs:4.1f} times")
+
+
 def step_seconds(rule, agents, steps, ranks, threads):
     command = [MPIEXEC, "-n", str(ranks), sys.executable, "-c", _ON_RANKS, rule]
     return float(subprocess.check_output([*command, *map(str, (agents, steps, threads))]))
@@ -95,12 +116,16 @@ def main(parts):
             (10**4, 100, 3),
         ]:
             beside_the_peer(*case)
+    if "scipy" in parts:
+        print("The same here and in scipy")
+        for rule in ("nearest", "voronoi"):
+            for agents in (400, 10**4):
+                beside_scipy(rule, agents)
     if "rules" in parts:
         print("The same for other cases, from a random start")
         for agents, steps, options in [
             (10**6, 20, {}),
             (10**4, 300, {"boundary": "open"}),
-            (10**4, 50, {"neighbours": "nearest"}),
             (10**4, 50, {"neighbours": "nearest", "dim": 3}),
             (10**4, 30, {"neighbours": "voronoi"}),
         ]:
@@ -129,4 +154,4 @@ def main(parts):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["peer", "rules", "memory", "serial", "ranks"])
+    main(sys.argv[1:] or ["peer", "scipy", "rules", "memory", "serial", "ranks"])

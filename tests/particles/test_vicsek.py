@@ -13,7 +13,7 @@ from support import HPCSWARM, ROOT, call, contents, on_ranks
 import hpcswarm
 from hpcswarm import InputError
 from hpcswarm.cli.main import execute
-from hpcswarm.particles.vicsek import Vicsek, reference
+from hpcswarm.particles.vicsek import Vicsek, motion, reference
 from hpcswarm.particles.vicsek.order import fluctuations
 from hpcswarm.particles.vicsek.topological import voronoi_directions
 
@@ -62,6 +62,28 @@ def test_a_large_swarm_with_far_escapees_matches_the_reference(neighbours, dim):
     state["position"][:40] = np.random.default_rng(1).normal(size=(40, dim)) * 1e4
     found = model.step(state, 1, 1, in_pieces)
     assert_allclose(found["velocity"], reference.step(model, state, 1, 1)["velocity"], atol=1e-9)
+
+
+@pytest.mark.parametrize("size", [{"neighbours": "voronoi"}, {"neighbours": "nearest", "k": 40}])
+@pytest.mark.parametrize("boundary", ["periodic", "open"])
+def test_clumps_and_a_cell_of_many_sides_match_the_reference(size, boundary):
+    model, random = Vicsek(agents=600, box=40, boundary=boundary, **size), np.random.default_rng(1)
+    state, angles = model.first_state(1, None), random.uniform(0, 2 * np.pi, 60)
+    state["position"][:] = (random.normal(size=(600, 2)) ** 3) % 40
+    state["position"][:60] = 20 + 3 * np.array([np.cos(angles), np.sin(angles)]).T
+    state["position"][60] = 20.1
+    found = model.step(state, 1, 1, in_pieces)
+    assert_allclose(found["velocity"], reference.step(model, state, 1, 1)["velocity"], atol=1e-9)
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+def test_a_small_step_has_the_bits_of_a_shared_one(dim, monkeypatch):
+    model = Vicsek(agents=300, dim=dim)
+    state = model.first_state(1, None)
+    whole = model.step(state, 1, 1, in_pieces)
+    monkeypatch.setattr(motion, "_WORTH_SHARING", 0)
+    for name, array in model.step(state, 1, 1, in_pieces).items():
+        assert_array_equal(array, whole[name])
 
 
 def test_a_step_worked_out_on_paper():

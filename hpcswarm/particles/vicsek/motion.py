@@ -72,22 +72,39 @@ def _first_velocities(model: Vicsek, seed: int, start: State) -> Floats:
 def step(model: Vicsek, state: State, step: int, seed: int, spread: Spread) -> State:
     """All particles turn at once. Then each advances along its new direction."""
     position, side = state["position"], model.side if model.boundary == "periodic" else 0.0
+    is_vectorial, is_small = model.vectorial_noise is not None, model.work() < _WORTH_SHARING
+    noise = Noise(model.strength, is_vectorial, seed, int(Purpose.PARTICLE_NOISE), step)
+    if is_small and model.neighbours == "metric":
+        moved = _metric_step(position, state["velocity"], side, model.reach, model.speed, *noise)
+        return state | {"position": moved[0], "velocity": moved[1]}
     search: Grid | Tree
     if model.neighbours == "metric":
         search, sizes = sort_into_cells(position, model.reach, (side, side, side)), [model.reach]
     else:
         search, sizes = build_tree(position), [side or math.inf]
         sizes += [model.nearest] * (model.neighbours == "nearest")
-    is_vectorial = model.vectorial_noise is not None
-    noise = Noise(model.strength, is_vectorial, seed, int(Purpose.PARTICLE_NOISE), step)
     arguments = (search, in_slots(state["velocity"], search.order), *sizes)
     count = blocks_for(len(position))
-    if model.work() < _WORTH_SHARING:
+    if is_small:
         new = _turn_share(np.arange(count), model.neighbours, arguments, noise, model.speed)
     else:
         new = spread(_turn_share, count, model.neighbours, arguments, noise, model.speed)
     velocity = unsorted(new, search.order)
     return state | {"position": _advanced(position, velocity, side), "velocity": velocity}
+
+
+@kernel
+def _metric_step(
+    position: Floats, velocity: Floats, side: float, radius: float, speed: float, *noise: Any
+) -> tuple[Floats, Floats]:
+    """A step in one call. For a few hundred particles, six would take longer than their work."""
+    grid = sort_into_cells(position, radius, (side, side, side))
+    blocks = np.arange(blocks_for(len(position)))
+    sums = metric_sums(blocks, grid, in_slots(velocity, grid.order), radius)
+    new = np.empty((len(blocks), position.shape[1], BLOCK))
+    turn(blocks, sums, grid.order, Noise(*noise), speed, new)
+    velocity = unsorted(new, grid.order)
+    return _advanced(position, velocity, side), velocity
 
 
 def _turn_share(

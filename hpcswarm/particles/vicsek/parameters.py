@@ -143,10 +143,13 @@ class Vicsek(Model):
 
     def work(self) -> float:
         seen = min(self.count * (3 * self.reach / self.side) ** self.dim, self.count)
-        each = {"metric": 25 + seen / 2, "nearest": 250 + 40 * self.nearest, "voronoi": 1200}
+        each = {"metric": 25 + seen / 2, "nearest": 150 + 30 * self.nearest, "voronoi": 800}
         return self.count * each[self.neighbours]
 
     def memory(self) -> float:
+        return self.common_memory() + 2e6
+
+    def common_memory(self) -> float:
         return self.count * (90 * self.dim + 100 * (self.neighbours != "metric"))
 
     def title(self, state: State) -> str:

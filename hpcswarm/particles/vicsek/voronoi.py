@@ -1,4 +1,4 @@
-"""Voronoi neighbours in the plane. Each particle's cell is cut out on its own.
+"""Voronoi neighbours in the plane. Where `wrap` gives up, the particle's cell is cut out.
 
 A cell is a table with a row per side, anticlockwise, in coordinates that count from its particle.
 """
@@ -10,7 +10,8 @@ import numpy as np
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, inlined, kernel
 from hpcswarm.numerics.tree import Tree
-from hpcswarm.particles.vicsek.blocks import BLOCK, add_to_sums
+from hpcswarm.particles.vicsek.blocks import BLOCK, LANES, add_to_sums, put_in_lanes
+from hpcswarm.particles.vicsek.wrapping import MOST_SEEN, MOST_SIDES, wrap
 
 # The columns: the corner at which the side begins, the neighbour beyond, and its row in the tree.
 _X, _Y, _DX, _DY, _WHO = range(5)
@@ -24,16 +25,26 @@ def voronoi_sums(blocks: Integers, tree: Tree, velocities: Floats, box: float) -
     """The sums for some blocks. `box` is infinite in open space."""
     sums, stack = np.zeros((len(blocks), 4, BLOCK)), np.empty(tree.depth + 1, np.int64)
     cell, spare = np.empty((len(tree.points) + 40, 5)), np.empty((len(tree.points) + 40, 5))
+    own, found = np.empty((4, LANES)), np.empty((MOST_SIDES, LANES))
+    seen = np.zeros((3, MOST_SEEN * LANES))
     for row, block in enumerate(blocks):
-        for own in range(block * BLOCK, min((block + 1) * BLOCK, len(tree.order))):
-            sides = _cut_out(own, tree, box, cell, spare, stack)
-            add_to_sums(sums, row, own - block * BLOCK, velocities, own)
+        for slot in range(block * BLOCK, min((block + 1) * BLOCK, len(tree.order))):
+            column, lane = slot - block * BLOCK, slot % LANES
+            if not lane:
+                put_in_lanes(slot, tree.points, own)
+                wrap(own, tree, box, seen, stack, found)
+            add_to_sums(sums, row, column, velocities, slot)
+            for side in range(MOST_SIDES):
+                if found[side, lane] < 0:
+                    break
+                add_to_sums(sums, row, column, velocities, int(found[side, lane]))
+            sides = _cut_out(slot, tree, box, cell, spare, stack) if found[0, lane] < 0 else 0
             for side in range(sides):
                 end, who = side + 1 if side + 1 < sides else 0, int(cell[side, _WHO])
                 length = _square(cell[end, _X] - cell[side, _X], cell[end, _Y] - cell[side, _Y])
                 # On a square lattice, diagonal cells meet in a point, give or take rounding.
                 if who >= 0 and length > _TIE * _square(cell[side, _DX], cell[side, _DY]):
-                    add_to_sums(sums, row, own - block * BLOCK, velocities, who)
+                    add_to_sums(sums, row, column, velocities, who)
     return sums
 
 
