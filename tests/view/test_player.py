@@ -106,3 +106,15 @@ def test_a_box_has_edges_and_its_species_have_colours(browser):
     before = picture(browser)
     browser.execute_script("data.scenery = []; go()")
     assert picture(browser) != before
+
+
+def test_a_crowd_shows_each_agent_in_its_colour_and_the_nearer_in_front(browser):
+    run = hpcswarm.run(hpcswarm.Vicsek(agents=30_000, dim=3), steps=1, seed=1)
+    hpcswarm.write_player(run, "a.html")
+    opened(browser, "a.html")
+    found, expected = browser.execute_script("""
+        const front = view.dots.slice().sort((a, b) => a.depth - b.depth)[0];
+        const pixel = canvas.getContext("2d").getImageData(front.x, front.y, 1, 1).data;
+        return [[...pixel], data.palettes.heading[frameAt(0).heading[front.row]]];
+    """)
+    assert "#" + bytes(found).hex() == expected + "ff"
