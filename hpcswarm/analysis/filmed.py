@@ -86,6 +86,7 @@ def _from_table(path: Path, fps: float | None, side: float | None) -> Tracks:
             raise InputError(f"{path}: {_SIDE} must be one positive number; or give --box")
         side = float(columns[_SIDE][0])
     box = (side,) * dimensions if side else None
+    stated = _stated_velocities(path, dimensions, fps) if _SIDE in columns else None
     species, kinds = _species(columns["species"]) if "species" in columns else ([], ids * 0)
 
     keys = frames * len(labels) + ids
@@ -109,7 +110,11 @@ def _from_table(path: Path, fps: float | None, side: float | None) -> Tracks:
         rows = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         before, after = np.where((keys[rows] == wanted)[..., None], positions[rows], np.nan)
         now, gaps = positions[first:last], (intervals[index], intervals[index + 1])
-        velocities = _velocities(before, now, after, gaps, box)
+        velocities = (
+            _velocities(before, now, after, gaps, box)
+            if stated is None
+            else stated[order[first:last]]
+        )
         own = keys[first:last] % len(labels), kinds[first:last]
         return _frame_of(int(numbers[index]), now, velocities, own)
 
@@ -123,6 +128,17 @@ def _from_table(path: Path, fps: float | None, side: float | None) -> Tracks:
         box=box,
         species=species,
     )
+
+
+def _stated_velocities(path: Path, dimensions: int, fps: float | None) -> Floats | None:
+    """Those that `export` writes. Frames far apart cannot tell how often a box was crossed."""
+    names = ["vx", "vy", "vz"][:dimensions]
+    columns = read_columns(
+        path, ("id", "x", "y"), optional=[*names, "time"], labels=["id"], gaps=[*"xy", *names]
+    )
+    if not set(names) <= set(columns) or (fps and "time" in columns):
+        return None
+    return np.asarray(np.stack([columns[name] for name in names], axis=1) * (fps or 1))
 
 
 def _varies(heights: Iterable[Array]) -> bool:

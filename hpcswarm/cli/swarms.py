@@ -1,5 +1,6 @@
 """The commands that measure, show and export any swarm, simulated or filmed."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -105,9 +106,11 @@ def _print_measurements(found: "hpcswarm.Measurements", as_json: bool) -> None:
     )
     for name, (mean, error) in found.summary.items():
         needs_radius = name in ("opacity", "collisions") and found.radius is None
-        click.echo(
-            f"  {name:<19} {'needs --radius' if needs_radius else report.with_error(mean, error)}"
-        )
+        text = "needs --radius" if needs_radius else report.with_error(mean, error)
+        defined = sum(not math.isnan(value) for value in found.series.get(name, ()))
+        if 0 < defined < counts["frames"]:
+            text += f", defined in {defined} of the frames"
+        click.echo(f"  {name:<19} {text}")
 
 
 @click.command(

@@ -17,6 +17,7 @@ from hpcswarm import InputError, measure, open_tracks
 from hpcswarm.analysis import measures
 from hpcswarm.analysis.correlations import pair_sums
 from hpcswarm.analysis.groups import group_labels
+from hpcswarm.cli.main import execute
 from hpcswarm.particles.vicsek import Vicsek
 
 
@@ -64,6 +65,25 @@ def test_in_a_box_all_agents_count_and_a_table_keeps_the_box():
     assert again.series["speed"].max() < 0.5001
     with pytest.raises(InputError, match="a run knows its own"):
         measure(run, box=3)
+
+
+def test_an_export_of_frames_far_apart_keeps_the_order_and_the_speed():
+    run = hpcswarm.run(Vicsek(agents=40, box=4, dim=3), steps=60, every=20, seed=1)
+    hpcswarm.export(run, "a.csv")
+    header, *rows = Path("a.csv").read_text().splitlines()
+    Path("a.csv").write_text("\n".join([header, *rows[::-1]]))
+    found = measure("a.csv", fps=10, only=["order", "speed"]).series
+    assert_allclose(found["order"], run.measures["order"][::20])
+    assert_allclose(found["speed"], 5)
+    assert_allclose(open_tracks("a.csv").frame(20).velocities, run.frames["velocity"][1])
+
+
+def test_the_command_says_if_a_mean_is_of_only_some_frames(capsys):
+    row = np.outer(np.arange(10.0), [1, 0])
+    np.save("a.npy", [row, row / 2, row])
+    assert execute(["measure", "a.npy", "--box=10", "--link=1.5", "--only=length,groups"]) == 0
+    *_, length, groups = capsys.readouterr().out.splitlines()
+    assert length.endswith("4.5, defined in 1 of the frames") and "defined" not in groups
 
 
 def test_samples_of_a_crowd_estimate_the_sums_over_all_pairs():
