@@ -11,7 +11,13 @@ MODELS = {
     "chemistry": "hpcswarm.particles.chemistry.parameters:Chemistry",
     "pso": "hpcswarm.pso.model:ParticleSwarm",
 }
-METHODS = {"threat": "hpcswarm.threat.scan:Scan"}
+METHODS = {
+    "threat": "hpcswarm.threat.scan:Scan",
+    "futures-graph": "hpcswarm.futures.scans:Climbs",
+    "futures-maze": "hpcswarm.futures.scans:Mazes",
+    "futures-box": "hpcswarm.futures.scans:Boxes",
+    "futures-lava": "hpcswarm.futures.scans:Games",
+}
 """The functions whose sweeps can go on from their file alone."""
 
 
