@@ -67,7 +67,7 @@ def test_flags_win_over_the_config(printed):
         ("flock --horizon 30", "", "horizon = 30: must be less than or equal to 12"),
         ("flock --agents -5", "", "agents = -5"),
         ("flock --speed nan", "", "speed = nan"),
-        ("flock --score best", "", "'count', 'continuous' or 'entropy'"),
+        ("flock --score best", "", "count, continuous, entropy"),
         ("flock --threads 0", "", "threads = 0"),
         ("flock --horizn 3", "", "--horizon"),
         ("flock --walltime soon", "", "walltime = soon"),
