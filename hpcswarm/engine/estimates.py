@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hpcswarm.engine.loop import trajectory_bytes
-from hpcswarm.engine.runs import threads_for
+from hpcswarm.engine.runs import require_run_memory, threads_for
 from hpcswarm.engine.settings import Schedule
 from hpcswarm.engine.starts import Start, load_start
 from hpcswarm.engine.sweeps.grid import Grid
@@ -64,7 +64,11 @@ def estimate(
             given = load_start(model, start, start_frame)
             found = survey(model, grid, given)
             stack.enter_context(threads_for(found.user_code, team, threads))
-            memory = team.require_memory(found.largest.memory(), rank_0=grid.size * BYTES_PER_CELL)
+            memory = (
+                require_run_memory(found.largest, team)
+                if vary is None
+                else team.require_memory(found.largest.memory(), rank_0=grid.size * BYTES_PER_CELL)
+            )
 
             ends = sorted(
                 {point.work(): point for point in (found.cheapest, found.dearest)}.items()

@@ -77,7 +77,7 @@ def run(
             if out is None:
                 refuse_without_file(walltime=walltime, resume=resume)
                 return _run_in_memory(settled, schedule.completed(), given, team, clock, progress)
-            team.require_memory(settled.memory())
+            require_run_memory(settled, team)
             # This refuses a start that the model cannot take.
             state = saved.state if saved else settled.first_state(0, given)
             with claimed(out) as output, team.stop.on_signals():
@@ -123,6 +123,12 @@ def refuse_without_file(**options: object) -> None:
             raise InputError(f"{name} needs a file: give out too")
 
 
+def require_run_memory(model: Model, team: Team, per_rank: float = 0) -> float:
+    """Like `Team.require_memory`, for one run on all of the team's threads."""
+    common = model.common_memory()
+    return team.require_memory(model.memory() - common, per_rank=common + per_rank)
+
+
 def _run_in_memory(
     model: Model,
     schedule: Schedule,
@@ -132,10 +138,10 @@ def _run_in_memory(
     progress: Progress | None,
 ) -> Run:
     assert schedule.seed is not None
-    team.require_memory(model.memory())
+    require_run_memory(model, team)
     state = model.first_state(schedule.seed, start)
     # Every rank gets a copy of the result.
-    team.require_memory(model.memory(), per_rank=2 * trajectory_bytes(model, schedule, state))
+    require_run_memory(model, team, 2 * trajectory_bytes(model, schedule, state))
     segments = list(advance(model, schedule, state, team, clock, progress))
     if not (segments and segments[-1].ends(model, schedule)):
         raise KeyboardInterrupt(f"a rank received {team.stop.reason}")

@@ -70,7 +70,8 @@ def _read_frame(path: Path, frame: int | None) -> State:
         if not -(count := len(file["time"])) <= frame < count:
             raise InputError(f"start_frame = {frame}: {path} has frames 0 to {count - 1}")
         names = trajectory.recorded_names(file)
-        return {name: trajectory.read_frames(file, name, frame) for name in names}
+        box = {name: array[...] for name, array in file["state"].items() if name == "box"}
+        return box | {name: trajectory.read_frames(file, name, frame) for name in names}
 
 
 def _has_frames(path: Path) -> bool:

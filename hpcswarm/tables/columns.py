@@ -40,7 +40,7 @@ def read_columns(
     if any("\0" in line for _, line in head):
         raise InputError(f"{path} is not UTF-8 text: save it as CSV in UTF-8")
     errors = []
-    for delimiter in delimiters(head, [*names, *optional]):
+    for delimiter in delimiters(head, names, optional):
         try:
             layout = find_layout(path, head, delimiter, names, optional)
             return _Reader(path, layout, labels, gaps).read()

@@ -56,10 +56,16 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def delimiters(lines: list[tuple[int, str]], names: Sequence[str]) -> list[str]:
+def delimiters(
+    lines: list[tuple[int, str]], names: Sequence[str], optional: Sequence[str]
+) -> list[str]:
     """Those to try, the likeliest first. The order of the candidates settles decimal commas."""
     bodies = [without_comment(line) for _, line in lines]
-    best = max(";\t| ,", key=lambda d: sum(_is_data(split(body, d), d, names) for body in bodies))
+
+    def rows(delimiter: str, wanted: Sequence[str]) -> int:
+        return sum(_is_data(split(body, delimiter), delimiter, wanted) for body in bodies)
+
+    best = max(";\t| ,", key=lambda d: (rows(d, [*names, *optional]), rows(d, names)))
     # Tabs may line columns up, and not mark empty cells, if all rows then come out alike.
     widths = {len(cells) for cells in map(str.split, bodies) if _looks_like_data(cells)}
     return [best, " "] if best == "\t" and len(widths) == 1 else [best]
@@ -78,7 +84,7 @@ def find_layout(
     first = next((k for k, row in enumerate(rows) if _is_data(row.cells, delimiter, wanted)), None)
     if first is None:
         # Reading such a row will name the cell at fault.
-        least = min(_LEAST_NUMBERS, len(wanted))
+        least = min(_LEAST_NUMBERS, len(names))
         numeric = (
             k
             for k, row in enumerate(rows)
