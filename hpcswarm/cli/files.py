@@ -9,6 +9,7 @@ from hpcswarm.cli import options, report
 from hpcswarm.cli.options import flags_of
 from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.errors import InputError
+from hpcswarm.registry import METHODS
 
 _FILE = click.Argument(["file"])
 
@@ -63,7 +64,8 @@ def info(file: str, as_json: bool) -> None:
     )
     sweep = facts["sweep"] or {}
     varied = {f"vary {name}": values for name, values in sweep.pop("vary", {}).items()}
-    schedule = facts["schedule"] if facts["parameters"] else {"seed": facts["schedule"]["seed"]}
+    has_steps = facts["parameters"] and facts["model"] not in METHODS
+    schedule = facts["schedule"] if has_steps else {"seed": facts["schedule"]["seed"]}
     for name, value in (varied | sweep | facts["parameters"] | schedule).items():
         if isinstance(value, list) and len(value) > 8:
             value = [*value[:3], "...", value[-1]]
