@@ -18,6 +18,7 @@ from hpcswarm.flock.actions import batches
 from hpcswarm.flock.decisions import surroundings
 from hpcswarm.flock.kernel import list_futures
 from hpcswarm.flock.predictors import predict
+from hpcswarm.parallel.serial import alone
 
 VARIANTS = (
     {},
@@ -41,10 +42,6 @@ VARIANTS = (
 
 def nine_moves(rules):
     return [(turn, distance) for turn in (-15, 0, 15) for distance in (8, 10, 12)]
-
-
-def alone(work, count, *arguments):
-    return work(np.arange(count), *arguments)
 
 
 def pairs(flock, state):

@@ -2,15 +2,14 @@
 
 import functools
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from hpcswarm.flock.rules import Rules
-from hpcswarm.numerics.arrays import Array, Complexes, Floats, as_complex, as_pairs
+from hpcswarm.numerics.arrays import Complexes, Floats, as_complex, as_pairs
 from hpcswarm.numerics.elementary import directions
 from hpcswarm.numerics.keyed import Purpose
+from hpcswarm.parallel.serial import alone
 from hpcswarm.particles.vicsek import Vicsek
 from hpcswarm.particles.vicsek.topological import voronoi_directions
 
@@ -43,7 +42,7 @@ def order_at(noise: float, agents: int = 50, steps: int = 500, seed: int = 0) ->
     )
     state, orders = model.first_state(seed, None), []
     for step in range(1, _SETTLE + steps + 1):
-        state = model.step(state, step, seed, _alone)
+        state = model.step(state, step, seed, alone)
         orders.append(model.measure(state)[0])
     return math.fsum(orders[_SETTLE:]) / steps
 
@@ -61,7 +60,3 @@ def noise_for(order: float, agents: int = 50) -> float:
         else:
             high = middle
     return (low + high) / 2
-
-
-def _alone(work: Callable[..., Array], count: int, /, *arguments: Any) -> Array:
-    return work(np.arange(count), *arguments)
