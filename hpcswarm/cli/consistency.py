@@ -1,6 +1,7 @@
 """The command that finds a flock's self-consistent order."""
 
 import dataclasses
+import logging
 from typing import Any
 
 import click
@@ -8,6 +9,7 @@ import click
 from hpcswarm.cli import options, report
 from hpcswarm.cli.options import flags_of, switch, take
 from hpcswarm.engine.settings import Schedule
+from hpcswarm.errors import Stopped
 from hpcswarm.flock.parameters import Flock, Iteration
 
 
@@ -39,7 +41,13 @@ def command(as_json: bool, quiet: bool, **given: Any) -> None:
     settings = take(given, Iteration) | take(given, Schedule)
     with report.progress("step", quiet) as progress:
         team = click.get_current_context().obj
-        found = self_consistent(flock, **settings, **given, comm=team, progress=progress)
+        try:
+            found = self_consistent(flock, **settings, **given, comm=team, progress=progress)
+        except Stopped:
+            logging.getLogger("hpcswarm").warning(
+                "That finishes one run. To go on with the iteration, run this again with --resume."
+            )
+            raise
     if as_json:
         report.print_json(dataclasses.asdict(found) | {"out": given["out"]})
         return
@@ -47,5 +55,5 @@ def command(as_json: bool, quiet: bool, **given: Any) -> None:
     for k, (target, kept) in enumerate(zip(found.targets, found.main_fractions, strict=True)):
         order = report.with_error(found.orders[k], found.errors[k])
         click.echo(f"{k + 1:9}  {target:.5f}  {kept:13.3f}  {order}")
-    verdict = "consistent" if found.converged else "not yet consistent: add iterations or steps"
+    verdict = "consistent" if found.converged else "not yet consistent (--resume adds --iterations)"
     click.echo(f"{verdict}; seed {found.seed}; wrote {given['out']}")

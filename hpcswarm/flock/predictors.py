@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from hpcswarm.errors import InputError
 from hpcswarm.flock import custom
 from hpcswarm.flock.rules import Rules
 from hpcswarm.model import State
@@ -19,6 +20,8 @@ from hpcswarm.numerics.keyed import Purpose, uniform
 
 def predict(rules: Rules, state: State, seed: int, step: int) -> Complexes:
     """The prediction behind the moves of `step`, from the state before it."""
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**63:
+        raise InputError(f"seed = {seed}: must be a whole number, from 0 to below 2**63")
     headings = state["heading"]
     match rules.predictor:
         case "ballistic":

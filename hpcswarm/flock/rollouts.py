@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from hpcswarm.errors import InputError
 from hpcswarm.flock.futures import Graph
 from hpcswarm.numerics.arrays import Complexes, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, kernel
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 def sampled_moves(rules: Rules, agents: ArrayLike, seed: int, step: int) -> Floats:
     """The turn in radians and the distance of these agents' first moves: (agents, samples, 2)."""
+    if rules.actions != "sampled":
+        raise InputError(f"actions = {rules.actions}: these are not sampled; see the flock's moves")
     indices = np.array(agents, np.int64, ndmin=1)
     return _draw(indices, 0, rules.samples, 1, 1, _ranges(rules), seed, step)[:, :, 0, 0]
 
@@ -73,10 +76,8 @@ def chain_graphs(moves: Floats, radius: float) -> tuple[Graph, Integers]:
 def _chain(moves: Floats, per_length: float) -> tuple[Complexes, Floats, Integers]:
     agents, chains, horizon, _ = moves.shape
     positions = np.zeros(agents * (horizon + 1) * chains, np.complex128)
-    headings, children = (
-        np.zeros(len(positions)),
-        np.empty((agents * horizon * chains, 1), np.uint32),
-    )
+    headings = np.zeros(len(positions))
+    children = np.empty((agents * horizon * chains, 1), np.uint32)
     ends, places = np.empty(chains, np.complex128), np.empty(chains, np.uint32)
     parents, turned = np.empty(chains, np.uint32), np.empty(chains)
     sizes = np.empty(chains + 2, np.uint32)
@@ -92,10 +93,8 @@ def _chain(moves: Floats, per_length: float) -> tuple[Complexes, Floats, Integer
             _rank_across(ends, sizes, places)
             for chain in range(chains):
                 pose = (depth + 1) * chains + places[chain]
-                positions[first_pose + pose], headings[first_pose + pose] = (
-                    ends[chain],
-                    turned[chain],
-                )
+                positions[first_pose + pose] = ends[chain]
+                headings[first_pose + pose] = turned[chain]
                 children[first_edge + parents[chain], 0] = parents[chain] = pose
     return positions, headings, children
 

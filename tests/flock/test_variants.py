@@ -176,22 +176,43 @@ def test_each_iteration_targets_the_last_order():
         self_consistent(Flock())
 
 
-def test_the_iteration_goes_on_from_its_files(capsys):
-    command = [
-        "self-consistent",
-        "--agents",
-        "12",
-        "--horizon",
-        "2",
-        "--steps",
-        "20",
-        "--tolerance",
-        "0",
-        "--json",
-    ]
-    assert execute([*command, "--iterations", "2"]) == 0
-    first = json.loads(capsys.readouterr().out)
-    assert execute([*command, "--iterations", "3"]) == 2
-    assert execute([*command, "--iterations", "3", "--resume"]) == 0
-    assert json.loads(capsys.readouterr().out)["orders"][:2] == first["orders"]
-    assert hpcswarm.load("self-consistent/iteration-3.h5").schedule.seed == first["seed"]
+ITERATE = ["self-consistent", "--agents=12", "--horizon=2", "--tolerance=0", "--json"]
+
+
+def test_the_iteration_goes_on_from_its_files_as_it_began(capsys):
+    def answer(*words):
+        assert execute([*ITERATE, *words]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    seed = answer("--iterations=2", "--steps=20", "--settle=3")["seed"]
+    assert execute([*ITERATE, "--iterations=3"]) == 2
+    assert execute([*ITERATE, "--steps=40", "--resume"]) == 2
+    assert "has steps = 20, not 40" in capsys.readouterr().err
+    whole = answer("--iterations=3", "--steps=20", "--settle=3", f"--seed={seed}", "--out=whole")
+    assert answer("--iterations=3", "--resume")["orders"] == whole["orders"]
+    assert contents("self-consistent/iteration-3.h5") == contents("whole/iteration-3.h5")
+
+
+def test_overwriting_leaves_no_old_iteration_unless_it_is_refused_or_requeued(monkeypatch):
+    def files_after(*words):
+        status = execute([*ITERATE, "--steps=5", "--overwrite", "--out=all", *words])
+        return status, len(list(Path("all").iterdir()))
+
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    assert files_after("--iterations=3") == (0, 3)
+    assert files_after("--iterations=1", "--score=missing.py:score") == (2, 3)
+    with monkeypatch.context() as requeued:
+        requeued.setenv("SLURM_RESTART_COUNT", "1")
+        assert files_after("--iterations=1") == (0, 3)
+    assert files_after("--iterations=1") == (0, 1)
+
+
+@pytest.mark.parametrize("seed", [None, 1.5, -1, 2**64])
+def test_scores_refuse_a_bad_seed(seed):
+    with pytest.raises(InputError, match="must be a whole number"):
+        scores(*SNAPSHOT, predictor="order", seed=seed)
+
+
+def test_fixed_moves_have_no_samples():
+    with pytest.raises(InputError, match="not sampled"):
+        sampled_moves(Flock(), [0], 1, 1)
