@@ -1,7 +1,7 @@
 """Runs in which every view is labelled with what FSM makes of it (Charlesworth 2019, §4.4)."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from hpcswarm.flock.parameters import Flock
 from hpcswarm.learning.network import Network
 from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.numerics.keyed import Purpose, uniforms
+from hpcswarm.parallel.serial import alone
 from hpcswarm.parallel.team import Comm, Team, team_of
 
 _RUNS_PER_THREAD = 2
@@ -90,11 +91,6 @@ def require_gatherable(flock: Flock, steps: int, team: Team) -> None:
 def run_bytes(flock: Flock, steps: int) -> int:
     """The size of one labelled run."""
     return (steps + 1) * flock.agents * _record(flock).itemsize
-
-
-def alone(work: Callable[..., Array], count: int, /, *arguments: Any) -> Array:
-    """The `Spread` of a run that stays in one thread."""
-    return work(np.arange(count), *arguments)
 
 
 def _record(flock: Flock) -> np.dtype[Any]:

@@ -9,10 +9,11 @@ from hpcswarm.analysis.averages import Average
 from hpcswarm.flock.mimic import pilot
 from hpcswarm.flock.mimic.lessons import Trained, common_flock, train
 from hpcswarm.flock.mimic.parameters import Refining, Testing, Training
-from hpcswarm.flock.mimic.samples import Samples, alone, labelled, run_bytes
+from hpcswarm.flock.mimic.samples import Samples, labelled, run_bytes
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.learning.network import Network
 from hpcswarm.numerics.arrays import Floats, Integers
+from hpcswarm.parallel.serial import alone
 from hpcswarm.parallel.team import Comm, Team, team_of
 
 KEPT, ORDER_WITHIN, RATIO_WITHIN = 0.9, 0.01, 0.2
