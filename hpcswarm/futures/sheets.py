@@ -1,6 +1,7 @@
 """Tables whose cells may be names as well as numbers, as people type and save them."""
 
 import collections
+import contextlib
 import itertools
 import math
 import re
@@ -16,6 +17,9 @@ from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.tables.text import number_in, numbered_lines, opened, split, without_comment
 
 _HEAD = 200
+# Longer numbers are names.
+_MOST_LABEL = 10**18
+_NAME = re.compile(r"[^\W\d]([\w .:-]*\w)?")
 _MISSING = re.compile(r"|nan|NaN|#?[Nn]/[Aa]|#[A-Z/0]+[!?]")
 _AS_FLOAT = re.compile(r"-?\d+([.,]0+|([.,]\d+)?[eE][-+]\d+)")
 _DECIMAL_COMMAS = re.compile(r"\s*(([^\s,]+|[-+]?\d+,\d+([eE][-+]?\d+)?%?)(\s+|$)){2,}")
@@ -39,8 +43,7 @@ def read_lines(path: Path) -> list[tuple[int, str]]:
 
 def rows_of(path: Path, lines: list[tuple[int, str]]) -> list[Row]:
     """The rows that hold something."""
-    bodies = [(number, body) for number, line in lines if (body := without_comment(line))]
-    delimiter = _delimiter([body for _, body in bodies[:_HEAD]])
+    delimiter = _delimiter(bodies := _bodies(lines))
     if not (rows := [Row(n, cells) for n, body in bodies if (cells := _cells(body, delimiter))]):
         raise InputError(f"{path} holds no table")
     while all(not row.cells[0] for row in rows):
@@ -48,7 +51,12 @@ def rows_of(path: Path, lines: list[tuple[int, str]]) -> list[Row]:
     return rows
 
 
-def _delimiter(lines: list[str]) -> str:
+def _bodies(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    return [(number, body) for number, line in lines if (body := without_comment(line))]
+
+
+def _delimiter(bodies: list[tuple[int, str]]) -> str:
+    lines = [body for _, body in bodies[:_HEAD]]
     if not all(_DECIMAL_COMMAS.fullmatch(line) for line in lines[len(lines) // 2 :]):
         candidates = ";\t|,"
     else:
@@ -101,6 +109,25 @@ def named_columns(
         forms: For each column in its usual order, a pattern for what a header may call it.
     """
     *labels, number = forms
+    # The general way reads whatever this cannot, or names the line at fault.
+    with contextlib.suppress(ValueError):
+        if len(lines) > 2 * _HEAD:
+            return _regular_columns(path, lines, forms)
+    header, places, rows = _layout(path, lines, forms)
+    width, numbers = len((header or rows[0]).cells), [row.line for row in rows]
+    for line, cells in (row for row in rows if len(row.cells) != width):
+        if len(cells) > width and not (header and number_in(cells[width]) is None):
+            raise InputError(f"{path}, line {line}: {len(cells)} values, where {width} are usual")
+        cells += [""] * (width - len(cells))
+    columns = {name: [row.cells[place] for row in rows] for name, place in places.items()}
+    table = np.array([_plain(path, numbers, columns[name], name) for name in labels]).T
+    return table, numbers_in(path, numbers, columns[number], number) if number in places else None
+
+
+def _layout(
+    path: Path, lines: list[tuple[int, str]], forms: Mapping[str, str]
+) -> tuple[Row | None, dict[str, int], list[Row]]:
+    """The header, each column's place, and the rows of data."""
     rows = rows_of(path, lines)
     header, places = _header(path, lines, rows, forms)
     if header:
@@ -110,14 +137,36 @@ def named_columns(
         places = dict(zip(forms, range(len(rows[0].cells)), strict=False))
     if not rows:
         raise InputError(f"{path} has no rows below its header")
-    width, numbers = len((header or rows[0]).cells), [row.line for row in rows]
-    for line, cells in (row for row in rows if len(row.cells) != width):
-        if len(cells) > width and not (header and number_in(cells[width]) is None):
-            raise InputError(f"{path}, line {line}: {len(cells)} values, where {width} are usual")
-        cells += [""] * (width - len(cells))
-    columns = {name: [row.cells[place] for row in rows] for name, place in places.items()}
-    table = np.array([_plain(path, numbers, columns[name], name) for name in labels]).T
-    return table, numbers_in(path, numbers, columns[number], number) if number in places else None
+    return header, places, rows
+
+
+def _regular_columns(
+    path: Path, lines: list[tuple[int, str]], forms: Mapping[str, str]
+) -> tuple[Array, Floats | None]:
+    """`named_columns` by numpy's parser, if all labels are whole numbers or all are plain names."""
+    *labels, number = forms
+    header, places, (first, *_) = _layout(path, head := lines[: 2 * _HEAD], forms)
+    named, width = sorted(places[name] for name in labels), len((header or first).cells)
+    are_numbers = "".join(first.cells[named[0] : named[0] + 1]).isdecimal()
+    kinds = [("u8" if are_numbers else "O") if k in named else "f8" for k in range(width)]
+    delimiter = _delimiter(_bodies(head)).strip(" ") or None
+    data = (line for n, line in lines if n >= first.line)
+    table = np.loadtxt(data, ",".join(kinds), comments=None, delimiter=delimiter, ndmin=1)
+    found = np.stack([table[f"f{places[name]}"] for name in labels], axis=1)
+    values = table[f"f{places[number]}"] if number in places else np.zeros(1)
+    if are_numbers:
+        are_plain = found.max() < _MOST_LABEL
+    else:
+        names = set(found.ravel().tolist())
+        are_plain = names.isdisjoint(header.cells if header else ()) and all(map(_is_name, names))
+    if not (are_plain and 0 <= values.min() <= values.max() < math.inf):
+        raise ValueError("some cell needs a closer look")
+    return found.astype(np.int64 if are_numbers else str), values if number in places else None
+
+
+def _is_name(label: str) -> bool:
+    is_spelt = _NAME.fullmatch(label) and unicodedata.is_normalized("NFC", label)
+    return bool(is_spelt and not _MISSING.fullmatch(label))
 
 
 def _plain(path: Path, lines: list[int], labels: list[str], name: str) -> list[str]:

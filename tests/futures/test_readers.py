@@ -6,7 +6,7 @@ import scipy.io
 from scipy import sparse
 
 from hpcswarm import InputError
-from hpcswarm.futures import read_channel, read_graph, read_transitions
+from hpcswarm.futures import read_channel, read_graph, read_transitions, sheets
 
 
 def saved(text):
@@ -56,6 +56,32 @@ def test_a_map_in_any_dress(text):
     assert graph.cells.tolist() == [[1, 0], [1, 1], [2, 1]]
     assert graph.matrix.toarray().tolist() == [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
     assert graph.label(graph.start) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "odd"),
+    [
+        ("# FromNodeId\tToNodeId\n", "{a}\t{b}\n", ""),
+        ("A title of mine\nweight,year,to,from\n", "0.{a}1,1999, {a},{b}\n", ""),
+        ("source;target;weight\n", "town {a};town {b};{a}.5\n", ""),
+        ("", "{a} {b} 1\n", "7 8000.0 1/4 # the last\n"),
+        ("", "{a} {b}\n", "-1 +1\n"),
+        ("", "{a} {b}\n", f"1 {10**19}\n"),
+        ("from,to\n", "n{a},n{b}\n", "from,to\n"),
+        ("", "n{a},n{b}\n", '"n1", n9\n'),
+        ("", "n{a},n{b}\n", "#x,y\n"),
+    ],
+)
+def test_a_long_list_is_read_like_a_short_one(head, row, odd, monkeypatch):
+    path = saved(head + "".join(row.format(a=k, b=k * k % 97) for k in range(500)) + odd)
+    with monkeypatch.context() as patch:
+        if not odd:
+            patch.setattr(sheets, "_plain", lambda *_: pytest.fail("this was read cell by cell"))
+        quick = read_graph(path, directed=True)
+    monkeypatch.setattr(sheets, "_HEAD", 1000)
+    slow = read_graph(path, directed=True)
+    assert quick.names.tolist() == slow.names.tolist()
+    assert (quick.matrix != slow.matrix).nnz == 0
 
 
 def test_matrices():
@@ -113,6 +139,8 @@ def test_transitions_in_any_dress(text):
         (read_channel, "1,0\nhalf,0.5\n", "line 2: a chance is 'half'"),
         (read_channel, ",0.1\n0.1,0.9\n", "line 1: a chance is missing"),
         (read_graph, "1,2\n2,#N/A\n", "line 2: target is missing"),
+        pytest.param(read_graph, "1 2 1\n" * 500 + "2 3 -1\n", "line 501: weight", id="long"),
+        pytest.param(read_graph, "a,b\n" * 500 + "b,NaN\n", "line 501: target", id="long names"),
         (read_transitions, "a go b\na go a\n", "sum to 2"),
     ],
 )
