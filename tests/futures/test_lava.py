@@ -96,6 +96,14 @@ def test_sampled_values_scatter_round_the_exact_one():
     assert 0.001 < found.std() < 0.005
 
 
+@pytest.mark.parametrize("horizon", [1, 4, 6])
+def test_the_search_skips_only_boards_that_are_seven_errors_too_low(horizon):
+    valuation = Valuation(horizon=horizon, rollouts=50, waiting=False)
+    numbers = np.r_[network.random_boards(200, 0.9, 1), shelter(2, 2).number()]
+    found = values.values_of(numbers.repeat(400), values.judge_of(valuation, sampled=True), 1)
+    assert 7 * found.reshape(-1, 400).std(axis=1).max() < values._SEVEN_ERRORS / 50**0.5
+
+
 @pytest.mark.slow
 def test_a_central_shelter_is_the_best_of_all_boards():
     numbers = rules.GLOVED + np.flatnonzero(rules.successors()[rules.GLOVED :, 0])

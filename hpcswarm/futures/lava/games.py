@@ -7,7 +7,14 @@ import numpy as np
 from hpcswarm.errors import InputError
 from hpcswarm.futures.lava.network import random_boards, require_fit, table_of
 from hpcswarm.futures.lava.rules import Board, flood
-from hpcswarm.futures.lava.values import Judge, desk_for, judge_of, random_move, value_of
+from hpcswarm.futures.lava.values import (
+    Judge,
+    desk_for,
+    judge_of,
+    may_exceed,
+    random_move,
+    value_of,
+)
 from hpcswarm.futures.parameters import Game
 from hpcswarm.learning import Network
 from hpcswarm.numerics.arrays import Flags, Integers
@@ -88,9 +95,10 @@ def _search(
         for k in range(sequences):
             boards[k] = random_move(judge.successors, boards[k], False, absorb(own_moves, k))[0]
         for k in range(sequences):
-            value = value_of(np.int64(boards[k]), judge, desk, absorb(own_noise, k))
-            if value > best + _TIE:
-                best, chosen, taken = value, k, depth + 1
+            if may_exceed(best, np.int64(boards[k]), judge, desk):
+                value = value_of(np.int64(boards[k]), judge, desk, absorb(own_noise, k))
+                if value > best + _TIE:
+                    best, chosen, taken = value, k, depth + 1
     way, board = np.full(max(taken, 1), start), np.uint32(start)
     for depth in range(taken):
         bits = absorb(absorb(moves, depth), chosen)

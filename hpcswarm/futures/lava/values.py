@@ -3,6 +3,7 @@
 With p the chance that a cell holds a kind of thing, that is the mean over the cells of 1 − Σ p².
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,9 @@ from hpcswarm.numerics.keyed import Purpose, absorb, key
 from hpcswarm.parameters import Seeded
 
 UNKNOWN = -1.0
+
+# Times the root of the rollouts, a sampled value's standard error is at most 0.065.
+_SEVEN_ERRORS = 0.45
 
 _PLAIN = np.arange(CELLS).reshape(SIDE, SIDE)
 _SYMMETRIES = np.array(
@@ -52,7 +56,7 @@ class Desk(NamedTuple):
 def judge_of(valuation: Valuation, sampled: bool = False, known: Floats | None = None) -> Judge:
     """The exact judge, a sampling one, or one that reads a full table."""
     if known is None:
-        known = np.empty(0) if sampled else _exact_table(valuation.horizon, valuation.waiting)
+        known = _exact_table(valuation.horizon, valuation.waiting)
     settings = valuation.horizon, valuation.waiting, valuation.rollouts * sampled
     return Judge(rules.successors(), rules.layouts(), _images(), known, *settings)
 
@@ -97,6 +101,19 @@ def value_of(board: Any, judge: Judge, desk: Desk, stream: Any) -> float:
     """The value of a numbered board. A sampled one is drawn from `stream`."""
     if judge.rollouts:
         return _sampled(board, judge, desk, stream)
+    return _tabled(board, judge, desk)
+
+
+@inlined
+def may_exceed(level: float, board: Any, judge: Judge, desk: Desk) -> bool:
+    """Whether a board is worth valuing. No sample rises seven errors above the exact value."""
+    if not judge.rollouts:
+        return True
+    return _tabled(board, judge, desk) + _SEVEN_ERRORS / math.sqrt(judge.rollouts) > level
+
+
+@inlined
+def _tabled(board: Any, judge: Judge, desk: Desk) -> float:
     if judge.known[board] == UNKNOWN:
         _enter_exact(board, judge, desk)
     return float(judge.known[board])
