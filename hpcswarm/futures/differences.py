@@ -82,14 +82,22 @@ def exact_differences(
     result, scratch = np.empty((len(indices), WIDTH)), scratch_for(len(flow.starts) - 1)
     for row, group in enumerate(indices):
         nodes, chances = end_chances(flow, groups[group], horizon, scratch)
-        local, distances, total = _among(metric, nodes), np.empty(len(nodes)), fill(0.0)
-        for k in range(len(nodes)):
-            _to_earlier(local, nodes, k, distances)
-            mean = fill(0.0)
-            for j in range(k):
-                mean += distances[j] * load(chances, j)
-            total += 2 * mean * load(chances, k)
-        store(result, row, total)
+        store(result, row, load(differences_of(metric, nodes, chances), 0))
+    return result
+
+
+@kernel
+def differences_of(metric: Metric, nodes: Integers, chances: Floats) -> Floats:
+    """(1, `WIDTH`): the mean distance by each column of the nodes' chances."""
+    local, distances = _among(metric, nodes), np.empty(len(nodes))
+    result, total = np.empty((1, WIDTH)), fill(0.0)
+    for k in range(len(nodes)):
+        _to_earlier(local, nodes, k, distances)
+        mean = fill(0.0)
+        for j in range(k):
+            mean += distances[j] * load(chances, j)
+        total += 2 * mean * load(chances, k)
+    store(result, 0, total)
     return result
 
 

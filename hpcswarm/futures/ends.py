@@ -155,6 +155,16 @@ def count_ends(indices: Integers, groups: Integers, flow: Flow, horizon: int) ->
     return result
 
 
+@borrowing
+def spread(flow: Flow | _Ball, count: int, chances: Floats, later: Floats) -> None:
+    """The chances of the first `count` nodes a step later, for `WIDTH` walks."""
+    for place in range(count):
+        total = fill(0.0)
+        for edge in range(flow.entries[place], flow.entries[place + 1]):
+            total += flow.chances[edge] * load(chances, flow.origins[edge])
+        store(later, place, total)
+
+
 @compiled
 def end_chances(
     flow: Flow, sources: Integers, horizon: int, scratch: Scratch
@@ -165,11 +175,7 @@ def end_chances(
     for source, home in enumerate(ball.homes):
         chances[home, source] = 1
     for count in ball.within[1:]:
-        for place in range(count):
-            total = fill(0.0)
-            for edge in range(ball.entries[place], ball.entries[place + 1]):
-                total += ball.chances[edge] * load(chances, ball.origins[edge])
-            store(later, place, total)
+        spread(ball, count, chances, later)
         chances, later = later, chances
     nodes = np.empty(len(chances), np.int64)
     for row, place in enumerate(np.argsort(ball.nodes)):
@@ -183,8 +189,16 @@ def end_entropies(indices: Integers, groups: Integers, flow: Flow, horizon: int)
     """For groups of `WIDTH` sources, the entropy of where each one's walk ends, in nats."""
     result, scratch = np.empty((len(indices), WIDTH)), scratch_for(len(flow.starts) - 1)
     for row, group in enumerate(indices):
-        chances, total = end_chances(flow, groups[group], horizon, scratch)[1], fill(0.0)
-        for place in range(len(chances)):
-            total -= load(chances, place) * log(maximum(load(chances, place), 1e-300))
-        store(result, row, total)
+        chances = end_chances(flow, groups[group], horizon, scratch)[1]
+        store(result, row, load(entropies_of(chances), 0))
+    return result
+
+
+@kernel
+def entropies_of(chances: Floats) -> Floats:
+    """(1, `WIDTH`): the entropy of each column of chances."""
+    result, total = np.empty((1, WIDTH)), fill(0.0)
+    for place in range(len(chances)):
+        total -= load(chances, place) * log(maximum(load(chances, place), 1e-300))
+    store(result, 0, total)
     return result

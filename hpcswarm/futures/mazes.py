@@ -13,10 +13,10 @@ from scipy import sparse
 
 from hpcswarm.futures import paths
 from hpcswarm.futures.graphs import Graph, arrays_of, lattice
-from hpcswarm.futures.landscapes import ascend
 from hpcswarm.futures.parameters import Maze
 from hpcswarm.futures.sums import Links, add_neighbours, arranged
-from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.futures.ways import follows, least_horizon
+from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.numerics.compiler import compiled, kernel
 from hpcswarm.numerics.keyed import Purpose, absorb, key
 from hpcswarm.parameters import Seeded
@@ -65,15 +65,19 @@ def maze(*, seed: int | None = None, **settings: Any) -> Graph:
 
 def solve_maze(*, seed: int | None = None, **settings: Any) -> Solution:
     """Try each horizon in turn on `maze(seed=seed, **settings)`. A longer one may fail again."""
-    plan = Maze(**settings)
-    parents = _spanning_tree(plan.side, Seeded(seed=seed).chosen_seed())
+    plan, seed = Maze(**settings), Seeded(seed=seed).chosen_seed()
+    parents = _spanning_tree(plan.side, seed)
     starts, targets = _joined(parents, _reservoir(plan.reservoir, plan.reservoir_size, plan.gate))
     way, most = _way_out(parents), plan.last_horizon
     if plan.measure == "paths":
         plain = paths.steps_within(paths.RANGE_BITS - 1, starts)
-        horizon = _solve_by_paths(arranged(starts, targets), way, most, plain)
-    else:
+        horizon = _solve_by_sums(arranged(starts, targets), 1.0, way, most, plain)
+    elif plan.measure == "path-entropy":
+        horizon = _solve_by_sums(paths.for_entropy(arranged(starts, targets)), 0.0, way, most, most)
+    elif plan.measure == "end-states":
         horizon = _solve_by_ends(starts, targets, way, most)
+    else:
+        horizon = least_horizon(maze(seed=seed, **settings), way, plan.measure, most)
     return Solution(horizon, len(way) - 1, not math.isnan(horizon))
 
 
@@ -143,17 +147,11 @@ def _way_out(parents: Integers) -> Integers:
     return way[:length]
 
 
-@compiled
-def _follows(starts: Array, targets: Array, heights: Floats, way: Integers, walk: Integers) -> bool:
-    """Whether the walk reaches the exit. In a tree, it has no second way."""
-    return bool(ascend(starts, targets, heights, 0, walk) == len(way) and walk[-1] == way[-1])
-
-
 @kernel
-def _solve_by_paths(links: Links, way: Integers, most: int, plain: int) -> float:
-    """Counts cannot overflow within `plain` steps."""
+def _solve_by_sums(links: Links, first: float, way: Integers, most: int, plain: int) -> float:
+    """From the height `first` at horizon 0. The sums cannot overflow within `plain` steps."""
     count, walk = len(links.starts) - 1, np.empty_like(way)
-    counts, sums, logs = np.ones(count), np.empty(count), np.zeros(count)
+    counts, sums, logs = np.full(count, first), np.empty(count), np.zeros(count)
     powers, new_powers = np.zeros(count, np.int32), np.zeros(count, np.int32)
     for horizon in range(1, most + 1):
         if horizon <= plain:
@@ -163,7 +161,7 @@ def _solve_by_paths(links: Links, way: Integers, most: int, plain: int) -> float
             for node in range(way[-1] + 1):
                 logs[node] = paths.log_count(sums[node], new_powers[node])
         counts, sums, powers, new_powers = sums, counts, new_powers, powers
-        if _follows(links.starts, links.targets, counts if horizon <= plain else logs, way, walk):
+        if follows(links.starts, links.targets, counts if horizon <= plain else logs, way, walk):
             return horizon
     return math.nan
 
@@ -201,7 +199,7 @@ def _solve_by_ends(starts: Array, targets: Array, way: Integers, most: int) -> f
     for horizon in range(1, most + 1):
         for k in range(needed):
             heights[nodes[k]] = ends[k, horizon]
-        if _follows(starts, targets, heights, way, walk):
+        if follows(starts, targets, heights, way, walk):
             return horizon
     return math.nan
 

@@ -33,7 +33,7 @@ class Outlook(Seeded):
 class Maze(Parameters):
     """A square maze whose exit leads into a reservoir of freedom."""
 
-    measure: Literal["paths", "end-states"] = Field("paths", description="What the walk climbs.")
+    measure: Measure = Field("paths", description="What the walk climbs.")
     side: int = Field(20, ge=2, le=500, description="Cells along the maze's side.")
     reservoir: Literal["open", "periodic", "complete"] = Field(
         "open", description="A square lattice, a periodic one, or nodes that are all joined."

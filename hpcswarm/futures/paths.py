@@ -84,15 +84,19 @@ def path_counts(graph: Any, horizon: int) -> Array:
 def path_entropy(graph: Graph, horizon: int) -> Floats:
     """The entropy of a random walk's paths from each node, in nats."""
     if graph.is_even:
-        links = arranged(*arrays_of(graph.matrix))
-        degrees = np.arange(len(links.scales), dtype=np.float64).clip(1)
-        links = links._replace(offsets=logarithms(degrees), scales=1 / degrees)
+        links = for_entropy(arranged(*arrays_of(graph.matrix)))
         return summed(links, np.zeros(len(graph)), horizon)
     chain, entropy = graph.chain, np.zeros(len(graph))
     of_one_step = row_entropies(arrays_of(chain)[0], chain.data)
     for _ in range(horizon):
         entropy = of_one_step + chain @ entropy
     return entropy
+
+
+def for_entropy(links: Links) -> Links:
+    """Links whose sums add a step to the entropy of a walk that takes all edges alike."""
+    degrees = np.arange(len(links.scales), dtype=np.float64).clip(1)
+    return links._replace(offsets=logarithms(degrees), scales=1 / degrees)
 
 
 @kernel

@@ -1,4 +1,5 @@
 import collections
+import typing
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from scipy import stats
 from scipy.sparse import csgraph
 
 from hpcswarm import futures
+from hpcswarm.futures.parameters import Measure
 
 
 def test_all_spanning_trees_are_equally_likely():
@@ -23,7 +25,7 @@ def test_a_maze_is_a_spanning_tree_of_the_lattice():
     assert csgraph.connected_components(tree, connection="strong")[0] == 1
 
 
-@pytest.mark.parametrize("measure", ["paths", "end-states"])
+@pytest.mark.parametrize("measure", typing.get_args(Measure))
 @pytest.mark.parametrize(
     ("reservoir", "size", "gate"),
     [
@@ -35,7 +37,7 @@ def test_a_maze_is_a_spanning_tree_of_the_lattice():
 )
 def test_the_horizon_is_the_first_whose_walk_reaches_the_exit(measure, reservoir, size, gate):
     settings = {"side": 5, "reservoir": reservoir, "reservoir_size": size, "gate": gate}
-    for seed in range(8):
+    for seed in range(2 if measure == "difference" else 4 if "entropy" in measure else 8):
         graph = futures.maze(seed=seed, **settings)
         found = futures.solve_maze(seed=seed, measure=measure, max_horizon=50, **settings)
         landscapes = (futures.landscape(graph, measure, n, threads=1) for n in range(1, 51))
