@@ -116,14 +116,6 @@ def entropic_drift(
         return team.lead(plan, region if callable(region) else None)
 
 
-def settling(
-    position: ArrayLike, region: Region = 1.0, *, seed: int | None = None, **drift: Any
-) -> dict[str, float]:
-    """For a sweep: the coordinates x1, x2 and so on at which `entropic_drift` ends."""
-    trail = entropic_drift(position, region, **drift, seed=seed, threads=1)
-    return {f"x{axis}": x for axis, x in enumerate(trail.positions[-1], 1)}
-
-
 def _shown(position: Floats) -> str:
     return ",".join(f"{x:g}" for x in position)
 

@@ -1,6 +1,7 @@
 """The freedom of every node of a graph, and the walk that climbs it."""
 
 import math
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -19,6 +20,9 @@ from hpcswarm.parallel.team import Comm, Team, team_of
 _TIE = 1e-13
 # Progress is reported after about so many nodes.
 _BATCH = 50_000
+_TRIAL_HORIZON, _TRIAL_GROUPS = 50, 3
+SUMS = {"paths": paths.log_path_counts, "path-entropy": paths.path_entropy}
+"""The measures that one core finds for all nodes at once."""
 # Each kernel, and the nodes in one of its groups.
 _KERNELS: dict[str, tuple[Callable[..., Floats], int]] = {
     "end-states": (ends.count_ends, ends.BITS),
@@ -89,15 +93,24 @@ def _measured(
     progress: Callable[[int, int], None] | None,
 ) -> Floats:
     """A row for each node."""
-    horizon, measure, samples = outlook.horizon, outlook.measure, outlook.samples
-    if measure == "paths":
-        return paths.log_path_counts(graph, horizon)[:, None]
-    if measure == "path-entropy":
-        return paths.path_entropy(graph, horizon)[:, None]
+    if outlook.measure in SUMS:
+        return SUMS[outlook.measure](graph, outlook.horizon)[:, None]
+    name, groups, arguments = _prepared(graph, outlook, distance, team)
+    rows, done = np.empty((len(graph), 2 if outlook.samples else 1)), 0
+    for batch in np.array_split(groups, math.ceil(len(graph) / _BATCH)):
+        found = team.map(_of_groups, len(batch), name, batch, *arguments)
+        rows[batch.ravel()] = found.reshape(batch.size, -1)
+        if progress:
+            progress(done := min(done + batch.size, len(graph)), len(graph))
+    return rows
 
-    edges = graph.matrix.nnz
-    each = 4 * len(graph) + 44 * samples if samples else 320 * len(graph) + 12 * edges
-    team.require_memory(each, 40 * edges)
+
+def _prepared(
+    graph: Graph, outlook: Outlook, distance: str | ArrayLike | None, team: Team
+) -> tuple[str, Integers, list[Any]]:
+    """The name of the measure's kernel, its groups of nodes, and its further arguments."""
+    measure, samples = outlook.measure, outlook.samples
+    team.require_memory(*memory_for(graph, outlook))
     metric = [differences.metric_of(graph, distance, team)] if measure == "difference" else []
     steps: differences.Walkers | ends.Flow
     if samples:
@@ -105,16 +118,30 @@ def _measured(
         steps = differences.Walkers(*arrays_of(graph.chain), chances, samples, seed)
     else:
         steps = ends.flow_of(graph.matrix if measure == "end-states" else graph.chain)
-
     name = "sampled" if samples else measure
     groups = ends.neighbourhoods(*arrays_of(graph.matrix), _KERNELS[name][1])
-    rows, done = np.empty((len(graph), 2 if samples else 1)), 0
-    for batch in np.array_split(groups, math.ceil(len(graph) / _BATCH)):
-        found = team.map(_of_groups, len(batch), name, batch, steps, horizon, *metric)
-        rows[batch.ravel()] = found.reshape(batch.size, -1)
-        if progress:
-            progress(done := min(done + batch.size, len(graph)), len(graph))
-    return rows
+    return name, groups, [steps, outlook.horizon, *metric]
+
+
+def memory_for(graph: Graph, outlook: Outlook) -> tuple[float, float]:
+    """The bytes that a landscape needs per thread and per rank, without a table of distances."""
+    nodes, edges, samples = len(graph), graph.matrix.nnz, outlook.samples
+    if outlook.measure in SUMS:
+        return 0, 60 * nodes + 20 * edges
+    return 4 * nodes + 44 * samples if samples else 320 * nodes + 12 * edges, 40 * edges
+
+
+def seconds_for(graph: Graph, outlook: Outlook) -> float:
+    """About how long a landscape takes on one core, from a few of its steps or of its nodes."""
+    began = time.perf_counter()
+    if outlook.measure in SUMS:
+        SUMS[outlook.measure](graph, min(outlook.horizon, _TRIAL_HORIZON))
+        return (time.perf_counter() - began) * max(outlook.horizon / _TRIAL_HORIZON, 1)
+    name, groups, arguments = _prepared(graph, outlook, outlook.distance, Team())
+    tried = np.random.default_rng(0).permutation(len(groups))[:_TRIAL_GROUPS]
+    prepared = time.perf_counter()
+    _of_groups(tried, name, groups, *arguments)
+    return prepared - began + (time.perf_counter() - prepared) * len(groups) / len(tried)
 
 
 def _of_groups(indices: Integers, name: str, *arguments: Any) -> Floats:
@@ -148,7 +175,8 @@ def ascent(
     graph = as_graph(graph)
     heights = landscape(graph, **outlook, seed=seed, threads=1).heights
     first, last = (walk := climb(graph, heights, origin))[[0, -1]]
-    end = {"end": last} if graph.cells is None else dict(zip("xy", graph.cells[last], strict=True))
+    cells = graph.cells
+    end = {"end_index": last} if cells is None else dict(zip("xy", cells[last], strict=True))
     return {
         "start_height": heights[first],
         "end_height": heights[last],

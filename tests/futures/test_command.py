@@ -12,6 +12,8 @@ from support import HPCSWARM, call, contents, on_ranks
 import hpcswarm
 from hpcswarm import futures
 from hpcswarm.cli.main import execute
+from hpcswarm.futures import scans
+from hpcswarm.learning import Network
 
 
 @pytest.fixture
@@ -44,7 +46,7 @@ def test_a_scan_of_a_users_graph_knows_that_graph(run, capsys):
     assert [point["steps"] for point in run(scan)["points"]] == [0, 2]
     Path("a.csv").write_text("=a,b\n")
     assert execute(["futures", *scan.split(), "--resume"]) == 2
-    assert "has graph =" in capsys.readouterr().err
+    assert "has start =" in capsys.readouterr().err
 
 
 def test_an_ensemble_of_mazes_grows_and_each_can_be_seen(run):
@@ -57,6 +59,40 @@ def test_an_ensemble_of_mazes_grows_and_each_can_be_seen(run):
     assert whole["points"][0]["horizon"] == found["horizon"][0].mean()
     one = run(f"maze --side 6 --seed {found.seeds[0, 3]} --picture a.png")
     assert one["horizon"] == found["horizon"][0, 3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "graph a.csv --start a --measure difference --samples 9 --vary horizon=1:3",
+        "well --vary horizon=1:3",
+        "maze --side 4 --vary measure=paths,path-entropy",
+        "box --position 0.2,0.3 --samples 200 --vary moves=1,2",
+        "lava --network a.npz --sequences 9 --vary value=exact,network",
+    ],
+)
+def test_a_stopped_scan_goes_on_from_its_file_alone(text, run):
+    Path("a.csv").write_text("a,b,1\nb,c,2\nc,a,3\nc,d,1\n")
+    Network.of([np.linspace(0, 1, 11)[:, None]], [[9]]).save("a.npz")
+    scan = f"{text} --repeats 3 --seed 1 --threads 1"
+    run(f"{scan} --out whole.h5")
+    assert execute(["futures", *scan.split(), "--out=cut.h5", "--walltime=1e-9"]) != 0
+    assert not Path("cut.h5").exists()
+    for name in ("a.csv", "a.npz"):
+        Path(name).unlink()
+    for _ in ("unfinished", "finished"):
+        assert execute(["resume", "cut.h5"]) == 0
+        assert contents("cut.h5") == contents("whole.h5")
+
+
+@pytest.mark.parametrize(
+    "text", ["well", "well --measure end-entropy", "maze", "box", "lava --sequences 99"]
+)
+def test_a_dry_run_only_estimates(text, run, monkeypatch):
+    monkeypatch.setattr(scans, "_TRIAL_SECONDS", 0)
+    one, many = (run(f"{text} --dry-run {more}") for more in ("", "--repeats 10000000"))
+    assert 0 == one["disk"] < one["core_seconds"] < many["core_seconds"]
+    assert not list(Path().iterdir())
 
 
 def test_channels_and_actions(run):

@@ -35,12 +35,13 @@ def _numbers(name: str, text: str) -> list[float]:
 )
 def box(position: str, sides: str, **given: Any) -> int:
     """Move a particle in a box by its causal entropic force."""
-    from hpcswarm.futures.forces import checked, settling
+    from hpcswarm.futures.forces import checked
+    from hpcswarm.futures.scans import Boxes
 
     settings, request = take(given, Drift), Request(given)
     here, walls = checked(_numbers("position", position), _numbers("sides", sides))
-    if request.is_sweep:
-        return request.sweep(settling, Drift, settings, position=[*here], region=[*walls])
+    if request.needs_scan:
+        return request.scan(Boxes, settings, {"position": here, "sides": walls})
     drift = Drift(**settings)
     drift = drift.replace(seed=drift.chosen_seed())
     with request.team() as team, report.progress("move", given["quiet"]) as progress:
@@ -83,6 +84,7 @@ def lava(network: str | None, **given: Any) -> int:
     from hpcswarm.cli.models import parse_axes
     from hpcswarm.engine.sweeps.grid import Grid
     from hpcswarm.futures.lava.games import settings_for
+    from hpcswarm.futures.scans import Games
     from hpcswarm.learning import Network
 
     settings, request = take(given, Game), Request(given)
@@ -92,8 +94,8 @@ def lava(network: str | None, **given: Any) -> int:
         settings_for(weights, **settings | {"value": value})
     if "value" not in varied:
         settings["value"] = settings_for(weights, **settings).value
-    if request.is_sweep:
-        return request.sweep(futures.lava.outcome, Game, settings, network=weights)
+    if request.needs_scan:
+        return request.scan(Games, settings, weights._asdict() if weights else None)
     game = futures.lava.play(seed=seed_of(given), network=weights, **settings)
     if request.files:
         from hpcswarm.view.lava import draw_game, lava_movie

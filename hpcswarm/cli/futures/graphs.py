@@ -43,11 +43,12 @@ def graph(file: str, directed: bool, **given: Any) -> int:
 
 def _climb(graph: futures.Graph, settings: dict[str, Any], request: Request) -> int:
     start = graph.start if request.given["start"] is None else graph.index(request.given["start"])
-    if request.is_sweep:
-        if start is None:
+    if request.needs_scan:
+        from hpcswarm.futures.scans import Climbs
+
+        if start is None and request.is_sweep:
             raise InputError("a scan follows a walk: say with --start where that begins")
-        bound = {"graph": graph, "origin": graph.label(start)}
-        return request.sweep(futures.ascent, Outlook, settings, **bound)
+        return request.scan(Climbs, settings, Climbs.inputs_of(graph, start or 0))
     with request.team() as team, report.progress("node", request.given["quiet"]) as progress:
         heights, errors, outlook = futures.landscape(
             graph, **settings, comm=team, progress=progress
@@ -99,8 +100,10 @@ def _paint(
 def maze(**given: Any) -> int:
     """Find the least horizon that leads out of a random maze."""
     settings, request = take(given, Maze), Request(given)
-    if request.is_sweep:
-        return request.sweep(futures.solve_maze, Maze, settings)
+    if request.needs_scan:
+        from hpcswarm.futures.scans import Mazes
+
+        return request.scan(Mazes, settings)
     plan, seed = Maze(**settings), seed_of(given)
     found = futures.solve_maze(seed=seed, **settings)
 

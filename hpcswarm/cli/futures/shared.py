@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -17,11 +16,14 @@ from hpcswarm.cli.options import flags_of, switch, take
 from hpcswarm.engine.files import output_path, shown
 from hpcswarm.engine.settings import Pace
 from hpcswarm.errors import InputError
-from hpcswarm.parameters import Parameters, Seeded
+from hpcswarm.parameters import Seeded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from hpcswarm.engine.sweeps.grid import Grid
+    from hpcswarm.futures.scans import Scan
+    from hpcswarm.model import State
     from hpcswarm.parallel.team import Team
 
 COMMON = [
@@ -39,6 +41,7 @@ SWEEP = [
     ),
     switch("--resume", "Go on with --out if it has been begun, or else begin it."),
     *flags_of(Pace),
+    switch("--dry-run", "Only estimate the time, memory and disk."),
 ]
 _MOST_LINES = 40
 
@@ -49,6 +52,7 @@ class Request:
     def __init__(self, given: dict[str, Any]) -> None:
         self.given = given
         self.is_sweep = bool(given.get("vary")) or given.get("repeats") is not None
+        self.needs_scan = self.is_sweep or bool(given.get("dry_run"))
         unused = ("csv", "movie") if self.is_sweep else ("out", "resume", *Pace.model_fields)
         for name in (name for name in unused if "vary" in given and given.get(name)):
             use = "a single run, without" if self.is_sweep else "a sweep, with"
@@ -108,31 +112,51 @@ class Request:
         if files:
             click.echo(f"wrote {' and '.join(map(str, files.values()))}")
 
-    def sweep(
-        self, cell: Callable[..., Any], kind: type[Parameters], fixed: dict[str, Any], **bound: Any
-    ) -> int:
-        """Call `cell` with `bound` and the settings of each point, and print the means.
+    def scan(self, method: type[Scan], fixed: dict[str, Any], inputs: State | None = None) -> int:
+        """Sweep and print the means, or only estimate the cost of the sweep or the single run.
 
         Every point has the same seeds, and so the same mazes or boards.
         """
         from hpcswarm.cli.models import library_arguments, parse_axes
         from hpcswarm.engine.sweeps.grid import Grid
 
-        seed = Seeded(seed=fixed.pop("seed", self.given.get("seed"))).seed
-        grid = Grid(parse_axes(self.given["vary"]))
+        given, repeats = self.given, self.given["repeats"]
+        seed = Seeded(seed=fixed.pop("seed", given.get("seed"))).seed
+        grid = Grid(parse_axes(given["vary"]), repeats=1 if repeats is None else repeats)
         for name in fixed.keys() & grid.vary.keys():
             raise InputError(f"{name} is both set and varied: give it once")
         for point in grid.points():
-            settings = kind(**fixed | point).model_dump(exclude={"seed", *grid.vary})
-        names = ("repeats", "out", "overwrite", "resume", *Pace.model_fields)
+            settings = method.kind(**fixed | point).model_dump(exclude={"seed", *grid.vary})
+        scan = method(settings, grid.points(), inputs)
+        names = ("out", "overwrite", "resume", *Pace.model_fields)
         stem = str(click.get_current_context().command.name)
-        arguments = library_arguments({name: self.given[name] for name in names}, stem)
-        with self.team() as team, report.progress("cell", self.given["quiet"]) as progress:
-            arguments.update(comm=team, threads=team.threads[0], progress=progress)
-            subject = functools.partial(cell, **settings, **bound)
-            found = hpcswarm.sweep(subject, grid.vary, seed=seed, paired=True, **arguments)
+        arguments = library_arguments({name: given[name] for name in names}, stem)
+        if given["dry_run"]:
+            output_path(arguments["out"], given["overwrite"] or given["resume"])
+            Pace(**take(arguments, Pace))
+            self._estimate(scan, grid)
+            return 0
+        with self.team() as team, report.progress("cell", given["quiet"]) as progress:
+            arguments.update(grid.describe(), comm=team, threads=team.threads[0], progress=progress)
+            found = hpcswarm.sweep(scan, seed=seed, paired=True, **arguments)
         self._summarise(found)
         return report.CELLS_FAILED if found.errors else 0
+
+    def _estimate(self, scan: Scan, grid: Grid) -> None:
+        from hpcswarm.engine.sweeps.methods import estimate_method
+
+        with self.team() as team:
+            needs = max((scan.memory(**point) for point in grid.points()), key=sum)
+            memory, found = team.require_memory(*needs), estimate_method(scan, grid, team)
+            is_shared = scan.is_shared and not self.is_sweep
+            cores = sum(team.threads) if is_shared else min(sum(team.threads), grid.size)
+        found = found._replace(
+            seconds=found.core_seconds / cores,
+            cores=cores,
+            memory=max(memory, found.memory),
+            disk=found.disk + sum(a.nbytes for a in scan.inputs.values()) if self.is_sweep else 0,
+        )
+        report.estimated(found, self.given["as_json"])
 
     def _summarise(self, found: hpcswarm.Sweep) -> None:
         import numpy as np
