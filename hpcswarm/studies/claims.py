@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from scipy import stats
 
-from hpcswarm.numerics.arrays import Floats
+from hpcswarm.numerics.arrays import Flags, Floats
 
 Verdict = Literal["reproduces", "differs", "inconclusive"]
 
@@ -26,6 +26,13 @@ class Measured(NamedTuple):
 def mean_of(values: Floats) -> Measured:
     """The mean of independent runs."""
     return Measured(float(values.mean()), float(stats.sem(values)), len(values))
+
+
+def share_of(flags: Flags) -> Measured:
+    """The share of runs, with Agresti and Coull's error, which is not 0 when all agree."""
+    size = len(flags) + 4
+    centre = (flags.sum() + 2) / size
+    return Measured(float(flags.mean()), math.sqrt(centre * (1 - centre) / size))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -82,3 +89,8 @@ class Finding(NamedTuple):
             "error": float(self.measured.error),
             "verdict": self.claim.verdict(self.measured),
         }
+
+
+def always(text: str, flags: Flags) -> Finding:
+    """What the thesis says of every run agrees if it holds in more than three of four."""
+    return Finding(Claim(f"{text}, share of runs", 1, 0.25, "above"), share_of(flags))

@@ -10,6 +10,7 @@ from scipy import stats
 import hpcswarm
 from hpcswarm.pso import cec2013, trials
 from hpcswarm.studies import runner
+from hpcswarm.studies.claims import always
 from hpcswarm.studies.crips import _appendices, _statistics, _swarms, bursts, improvements, path
 from hpcswarm.studies.crips._statistics import Summary
 from hpcswarm.studies.crips.cec2013 import mean_ranks
@@ -56,9 +57,9 @@ def test_the_bootstrap_finds_the_standard_error_of_independent_groups():
 
 
 def test_a_few_runs_that_agree_do_not_prove_a_rule():
-    found = [verdict(_statistics.always("", np.ones(runs, bool))) for runs in (3, 16)]
+    found = [verdict(always("", np.ones(runs, bool))) for runs in (3, 16)]
     assert found == ["inconclusive", "reproduces"]
-    assert verdict(_statistics.always("", np.zeros(16, bool))) == "differs"
+    assert verdict(always("", np.zeros(16, bool))) == "differs"
 
 
 def test_the_published_means_give_the_published_ranks():

@@ -9,8 +9,7 @@ from matplotlib.colors import ListedColormap
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.particles.chemistry import Chemistry
 from hpcswarm.studies.chemistry._outcomes import CLASSES, EVERY, is_of, outcome
-from hpcswarm.studies.claims import Finding
-from hpcswarm.studies.crips._statistics import always
+from hpcswarm.studies.claims import Finding, always
 from hpcswarm.studies.lab import Lab
 from hpcswarm.view.colours import CATEGORIES
 

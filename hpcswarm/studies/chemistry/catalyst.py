@@ -5,8 +5,7 @@ import math
 from hpcswarm.particles.chemistry import Chemistry
 from hpcswarm.studies.chemistry._drawing import draw_strip
 from hpcswarm.studies.chemistry._outcomes import stages
-from hpcswarm.studies.claims import Claim, Finding, Measured
-from hpcswarm.studies.crips._statistics import always, share_of
+from hpcswarm.studies.claims import Claim, Finding, Measured, always, share_of
 from hpcswarm.studies.lab import Lab
 from hpcswarm.view.grids import draw_sweep
 

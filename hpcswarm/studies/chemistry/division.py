@@ -6,8 +6,7 @@ from hpcswarm.engine.result import Run
 from hpcswarm.particles.chemistry import Chemistry, clusters, pair_histogram
 from hpcswarm.studies.chemistry._drawing import draw_strip, frames_at
 from hpcswarm.studies.chemistry._outcomes import stages
-from hpcswarm.studies.claims import Claim, Finding, mean_of
-from hpcswarm.studies.crips._statistics import always
+from hpcswarm.studies.claims import Claim, Finding, always, mean_of
 from hpcswarm.studies.lab import Lab
 from hpcswarm.view.clustered import draw_clusters
 

@@ -5,8 +5,7 @@ import numpy as np
 from hpcswarm.engine.result import Run
 from hpcswarm.numerics.arrays import Flags, Floats
 from hpcswarm.particles.chemistry import Chemistry
-from hpcswarm.studies.claims import Claim, Finding, mean_of
-from hpcswarm.studies.crips._statistics import always
+from hpcswarm.studies.claims import Claim, Finding, always, mean_of
 from hpcswarm.studies.lab import Lab
 
 REDS = np.arange(5, 41, 5)

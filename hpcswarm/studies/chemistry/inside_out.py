@@ -3,8 +3,7 @@
 from hpcswarm.particles.chemistry import Chemistry
 from hpcswarm.studies.chemistry._drawing import draw_strip
 from hpcswarm.studies.chemistry._outcomes import EVERY, is_of, outcome, stages
-from hpcswarm.studies.claims import Claim, Finding, mean_of
-from hpcswarm.studies.crips._statistics import always
+from hpcswarm.studies.claims import Claim, Finding, always, mean_of
 from hpcswarm.studies.lab import Lab
 
 

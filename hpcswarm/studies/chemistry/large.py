@@ -7,8 +7,7 @@ from hpcswarm.particles.chemistry import Chemistry
 from hpcswarm.particles.chemistry.division import components
 from hpcswarm.studies.chemistry._drawing import draw_strip, last_frame
 from hpcswarm.studies.chemistry._outcomes import sizes_of
-from hpcswarm.studies.claims import Claim, Finding
-from hpcswarm.studies.crips._statistics import always, share_of
+from hpcswarm.studies.claims import Claim, Finding, always, share_of
 from hpcswarm.studies.lab import Lab
 
 COUNTS = (35, 350, 1000, 3500)

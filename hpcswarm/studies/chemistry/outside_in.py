@@ -7,8 +7,7 @@ from hpcswarm.numerics.arrays import Flags
 from hpcswarm.particles.chemistry import Chemistry
 from hpcswarm.studies.chemistry._drawing import draw_strip
 from hpcswarm.studies.chemistry._outcomes import EVERY, is_of, outcome, stages
-from hpcswarm.studies.claims import Finding
-from hpcswarm.studies.crips._statistics import always
+from hpcswarm.studies.claims import Finding, always
 from hpcswarm.studies.lab import Lab
 
 

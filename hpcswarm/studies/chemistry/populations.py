@@ -3,8 +3,7 @@
 import numpy as np
 
 from hpcswarm.particles.chemistry import Chemistry
-from hpcswarm.studies.claims import Finding
-from hpcswarm.studies.crips._statistics import always
+from hpcswarm.studies.claims import Finding, always
 from hpcswarm.studies.lab import Lab
 from hpcswarm.view.grids import draw_sweep
 

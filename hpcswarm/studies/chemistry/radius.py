@@ -4,8 +4,7 @@ import numpy as np
 
 from hpcswarm.studies.chemistry._outcomes import is_of
 from hpcswarm.studies.chemistry._tables import classes, draw_classes
-from hpcswarm.studies.claims import Finding
-from hpcswarm.studies.crips._statistics import always
+from hpcswarm.studies.claims import Finding, always
 from hpcswarm.studies.lab import Lab
 
 YELLOWS = (10, 13, 16, 20, 25, 28, 30, 40)

@@ -8,8 +8,7 @@ from hpcswarm.engine.result import Run
 from hpcswarm.particles.chemistry import Chemistry, occupancy
 from hpcswarm.particles.chemistry.division import components
 from hpcswarm.studies.chemistry._drawing import draw_strip, frames_at
-from hpcswarm.studies.claims import Claim, Finding, mean_of
-from hpcswarm.studies.crips._statistics import always
+from hpcswarm.studies.claims import Claim, Finding, always, mean_of
 from hpcswarm.studies.lab import Lab
 from hpcswarm.view.colours import INK
 

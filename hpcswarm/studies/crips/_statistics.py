@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from hpcswarm.numerics.arrays import Flags, Floats
+from hpcswarm.numerics.arrays import Floats
 from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
 
 SIGNIFICANCE = 0.05
@@ -24,13 +24,6 @@ class Summary(NamedTuple):
     @classmethod
     def of(cls, values: Floats) -> "Summary":
         return cls(float(values.mean()), float(values.std(ddof=1)), len(values))
-
-
-def share_of(flags: Flags) -> Measured:
-    """The share of runs, with Agresti and Coull's error, which is not 0 when all agree."""
-    size = len(flags) + 4
-    centre = (flags.sum() + 2) / size
-    return Measured(float(flags.mean()), math.sqrt(centre * (1 - centre) / size))
 
 
 def bootstrapped(statistic: Callable[[Floats], float], values: Floats) -> Measured:
@@ -50,11 +43,6 @@ def rounding(printed: Floats) -> Floats:
 def same_mean(text: str, published: Summary, values: Floats, rounded: float = 0) -> Finding:
     """A mean agrees if it lies within one published deviation between runs, plus rounding."""
     return Finding(Claim(text, published.mean, published.deviation + rounded), mean_of(values))
-
-
-def always(text: str, flags: Flags) -> Finding:
-    """What the thesis says of every run agrees if it holds in more than three of four."""
-    return Finding(Claim(f"{text}, share of runs", 1, 0.25, "above"), share_of(flags))
 
 
 def welch(text: str, sign: str, high: Summary, low: Summary) -> Finding:

@@ -8,8 +8,8 @@ import numpy as np
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.pso import Trials
-from hpcswarm.studies.claims import Claim, Finding, mean_of
-from hpcswarm.studies.crips._statistics import Summary, always, welch
+from hpcswarm.studies.claims import Claim, Finding, always, mean_of
+from hpcswarm.studies.crips._statistics import Summary, welch
 from hpcswarm.studies.crips._swarms import CRITICALITY, swarms
 from hpcswarm.studies.lab import Lab
 

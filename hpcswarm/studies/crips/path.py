@@ -8,9 +8,8 @@ from scipy.optimize import brentq
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.pso import Rules, Trials
 from hpcswarm.pso.stability import critical_alpha, mean_square_alpha
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding, always, mean_of
 from hpcswarm.studies.crips._panels import legend
-from hpcswarm.studies.crips._statistics import always
 from hpcswarm.studies.crips._swarms import CRITICALITY, swarms
 from hpcswarm.studies.lab import Lab
 
