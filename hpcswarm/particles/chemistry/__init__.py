@@ -8,12 +8,14 @@ from hpcswarm.particles.chemistry.reader import read_recipe
 from hpcswarm.particles.chemistry.recipes import RECIPES, Recipe, Species
 
 if TYPE_CHECKING:
+    from hpcswarm.particles.chemistry import division, dynamics, measures
     from hpcswarm.particles.chemistry.clustering import clusters, pair_histogram
     from hpcswarm.particles.chemistry.measures import occupancy, speed_spread
 else:
     __getattr__ = lazy.exports(
         __name__,
         {
+            **{module: module for module in ("division", "dynamics", "measures")},
             "clusters": "clustering",
             "pair_histogram": "clustering",
             "occupancy": "measures",
@@ -27,6 +29,9 @@ __all__ = [
     "Recipe",
     "Species",
     "clusters",
+    "division",
+    "dynamics",
+    "measures",
     "occupancy",
     "pair_histogram",
     "read_recipe",

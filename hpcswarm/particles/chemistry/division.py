@@ -56,10 +56,10 @@ def watched(state: State, step: int, count: int, link: float) -> State:
     if memory.reds:
         return state
     if memory.detected < 0:
-        yellows = np.flatnonzero(species == 0)
+        yellows = (species == 0).nonzero()[0]
         groups = components(position.take(yellows, axis=0), link)
         sizes = np.bincount(groups, minlength=2)
-        largest = np.argsort(-sizes, kind="stable")[:2]
+        largest = (-sizes).argsort(kind="stable")[:2]
         first, second = sizes[largest].tolist()
         memory = _after_sample(memory, first, second, len(yellows))
         if memory.streak == SAMPLES:
@@ -84,15 +84,18 @@ def _after_sample(memory: _Memory, first: int, second: int, yellows: int) -> _Me
 def _choice_of_reds(position: Floats, is_red: Array, daughter: Array) -> int:
     if not is_red.any():
         return 0
-    reds, *daughters = (_median(position, mask) for mask in (is_red, daughter == 1, daughter == 2))
-    larger, smaller = (math.dist(reds, centre) for centre in daughters)
+    reds = _median(position, is_red)
+    if NEAR <= (larger := math.dist(reds, _median(position, daughter == 1))) <= FAR:
+        return 0
+    smaller = math.dist(reds, _median(position, daughter == 2))
     return 1 if larger < NEAR and smaller > FAR else 2 if smaller < NEAR and larger > FAR else 0
 
 
 def _median(position: Floats, members: Array) -> list[float]:
     """numpy's own would take longer than a small swarm's step."""
     ranked = np.sort(position.compress(members, axis=0), axis=0)
-    return list((ranked[(len(ranked) - 1) // 2] + ranked[len(ranked) // 2]) / 2)
+    below, above = ranked[(len(ranked) - 1) // 2].tolist(), ranked[len(ranked) // 2].tolist()
+    return [(low + high) / 2 for low, high in zip(below, above, strict=True)]
 
 
 def has_reached(stage: str, state: State) -> bool:

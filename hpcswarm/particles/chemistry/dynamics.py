@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,6 +30,7 @@ SMALL = 1200
 
 # Species share a grid if their radii are within this factor.
 _ALIKE, _FINEST = 1.7, 1e-3
+_PARTICLES_IN_A_PART, _SAMPLE = 64, 16
 
 
 def first_state(model: Chemistry, seed: int, start: State | None) -> State:
@@ -89,12 +89,12 @@ def next_state(model: Chemistry, state: State, step: int, seed: int, spread: Spr
             x, v, species, rules, radius, wide, seed, step, position, velocity
         )
     else:
-        layouts = list(_layouts(x, v, species, scales))
-        ends = list(itertools.accumulate(len(layout.squads) for layout in layouts))
-        steered = spread(_steer_share, ends[-1], layouts, rules, seed, step)
-        for layout, end in zip(layouts, ends, strict=True):
-            rows = steered[end - len(layout.squads) : end]
-            steering.move(layout, rows, x, position, velocity)
+        layouts, parts = list(_layouts(x, v, species, scales)), count // _PARTICLES_IN_A_PART
+        steered = spread(_steer_parts, parts, parts, layouts, rules, seed, step)
+        for layout in layouts:
+            length = _squads_in_a_part(layout, parts)
+            own, steered = np.ascontiguousarray(steered[:, :length]), steered[:, length:]
+            steering.move(layout, own.reshape(-1, model.dim, LANES), x, position, velocity)
     state = state | {"position": position, "velocity": velocity}
     if model.switching:
         state["species"] = _switched(model, species, count, step, seed)
@@ -131,7 +131,7 @@ def _layouts(x: Floats, v: Floats, species: Array, scales: list[_Scale]) -> Iter
 
     Coarser grids start from the order of the finest, which keeps their blocks and squads compact.
     """
-    finest = None
+    finest, scales = None, _worth_sorting(x, scales)
     for radius, served, wide in scales:
         layout = arranged(x, v, species, radius, served, wide)
         order = layout.grid.order
@@ -143,15 +143,32 @@ def _layouts(x: Floats, v: Floats, species: Array, scales: list[_Scale]) -> Iter
         yield layout._replace(grid=layout.grid._replace(order=order))
 
 
-def _steer_share(
-    indices: Integers, layouts: list[Layout], rules: Floats, seed: int, step: int
+def _worth_sorting(x: Floats, scales: list[_Scale]) -> list[_Scale]:
+    """A species that sees a quarter of the swarm needs no grid, so the finest one serves it."""
+    if len(scales) == 1:
+        return scales
+    sample = x[:: len(x) // _SAMPLE]
+    offsets = sample[:, None] - sample
+    squared = np.sort(np.einsum("ijk,ijk->ij", offsets, offsets), axis=None)
+    finest, *coarser = scales
+    coarser = [scale for scale in coarser if scale.radius**2 < squared[len(squared) // 4]]
+    return [finest._replace(served=finest.served | [finest, *coarser][-1].wide), *coarser]
+
+
+def _squads_in_a_part(layout: Layout, parts: int) -> int:
+    return math.ceil(len(layout.squads) / parts)
+
+
+def _steer_parts(
+    indices: Integers, parts: int, layouts: list[Layout], rules: Floats, seed: int, step: int
 ) -> Floats:
-    """Indices run over the squads of one layout after another."""
-    result = np.zeros((len(indices), LANES, len(layouts[0].velocities)))
+    """A part has its share of every layout, so that parts cost alike from step to step."""
+    results = []
     for layout in layouts:
-        steering.steer(indices, layout, rules, seed, step, result)
-        indices = indices - len(layout.squads)
-    return result
+        shape = len(indices), _squads_in_a_part(layout, parts), len(layout.velocities), LANES
+        results.append(np.zeros(shape))
+        steering.steer(indices, layout, rules, seed, step, results[-1])
+    return np.concatenate(results, axis=1)
 
 
 def _switched(model: Chemistry, species: Array, count: int, step: int, seed: int) -> Array:

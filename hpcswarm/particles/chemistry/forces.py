@@ -11,19 +11,13 @@ from hpcswarm.numerics.lanes import (
     bitmask,
     fma,
     highest,
+    lane,
     lowest,
     maximum,
     trailing_zeros,
     where,
 )
-from hpcswarm.particles.chemistry.layout import (
-    BLOCK,
-    HIGHEST,
-    LOWEST,
-    POSITIONS,
-    VELOCITIES,
-    Layout,
-)
+from hpcswarm.particles.chemistry.layout import BLOCK, HIGHEST, LOWEST, Layout
 from hpcswarm.particles.neighbours import LANES, load, zeros
 
 Vector: TypeAlias = tuple[Any, Any, Any]
@@ -52,7 +46,7 @@ class Sums(NamedTuple):
 @compiled
 def room_for_lists(layout: Layout, runs: Array) -> Array:
     """For the runs that all members see whole, and for those that must be tested one by one."""
-    return np.empty((2, layout.blocks.shape[2] + 2 * len(runs), 2), np.uint32)
+    return np.empty((2, layout.boxes.shape[2] + 2 * len(runs), 2), np.uint32)
 
 
 @inlined
@@ -67,7 +61,7 @@ def sums_over(
             begin, stop = (first + BLOCK - 1) // BLOCK, end // BLOCK
             doubts = _listed(doubtful, doubts, first, begin * BLOCK)
             for block in range(begin, stop, _AT_ONCE):
-                inside, cut = _classified(layout.blocks, block, stop, at, reach, solid)
+                inside, cut = _classified(layout.boxes, block, stop, at, reach, solid)
                 wholes = _listed_blocks(whole, wholes, block, inside)
                 doubts = _listed_blocks(doubtful, doubts, block, cut)
             first = stop * BLOCK
@@ -81,7 +75,7 @@ def sums_over(
             one = where(squared < reach, zeros() + 1.0, 0.0)
             seen = seen + one
             offsets = _added(offsets, one, offset, solid)
-            velocities = _added(velocities, one, column(layout.velocities, slot, solid), solid)
+            velocities = _added(velocities, one, _column(layout.velocities, slot, solid), solid)
             repulsions = _added(repulsions, one / squared, offset, solid)
     return Sums(seen, offsets, velocities, repulsions)
 
@@ -89,27 +83,27 @@ def sums_over(
 @inlined
 def _over_whole(layout: Layout, runs: Array, count: int, at: Vector, solid: bool) -> Sums:
     """Only the repulsion needs each particle, and two particles can share its division."""
-    points, nothing = layout.grid.points, (zeros(), zeros(), zeros())
-    repulsions, seen, one = nothing, 0, np.uint64(1)
-    positions = velocities = (0.0, 0.0, 0.0)
+    points, repulsions, seen = layout.grid.points, (zeros(), zeros(), zeros()), 0
+    positions = velocities = zeros()
     for k in range(count):
-        first, end = np.uint64(runs[k, 0]), np.uint64(runs[k, 1])
-        for slot in range(first, end, np.uint64(2)):
-            a, b = _offset(points, slot, at, solid), _offset(points, slot + one, at, solid)
-            a2, b2 = _squared(a, solid), _squared(b, solid)
-            both = _added((a[0] * b2, a[1] * b2, a[2] * b2), a2, b, solid)
-            repulsions = _added(repulsions, 1.0 / (a2 * b2), both, solid)
-        for block in range(first // np.uint64(BLOCK), end // np.uint64(BLOCK)):
-            positions = _plus(positions, column(layout.blocks[POSITIONS], block, solid))
-            velocities = _plus(velocities, column(layout.blocks[VELOCITIES], block, solid))
-        seen += int(np.int64(end - first))
-    offsets = _added(_plus(nothing, positions), zeros() - seen, at, solid)
-    return Sums(zeros() + seen, offsets, _plus(nothing, velocities), repulsions)
+        for block in range(runs[k, 0] // np.uint64(BLOCK), runs[k, 1] // np.uint64(BLOCK)):
+            for pair in range(BLOCK // 2):
+                slot = np.int64(block) * BLOCK + 2 * pair
+                a = _offset(points, np.uint64(slot), at, solid)
+                b = _offset(points, np.uint64(slot + 1), at, solid)
+                a2, b2 = _squared(a, solid), _squared(b, solid)
+                both = _added((a[0] * b2, a[1] * b2, a[2] * b2), a2, b, solid)
+                repulsions = _added(repulsions, 1.0 / (a2 * b2), both, solid)
+            positions = positions + load(layout.totals, 2 * np.int64(block))
+            velocities = velocities + load(layout.totals, 2 * np.int64(block) + 1)
+            seen += BLOCK
+    offsets = _added(_for_all_members(positions), zeros() - seen, at, solid)
+    return Sums(zeros() + seen, offsets, _for_all_members(velocities), repulsions)
 
 
 @inlined
 def _classified(
-    blocks: Floats, first: int, stop: int, at: Vector, reach: float, solid: bool
+    boxes: Floats, first: int, stop: int, at: Vector, reach: float, solid: bool
 ) -> tuple[int, int]:
     """A bit for each block that all members see whole, and for each that the radius may cut.
 
@@ -119,9 +113,9 @@ def _classified(
     high = highest(at[0]), highest(at[1]), highest(at[2])
     count, inside, touched = min(stop - first, _AT_ONCE), 0, 0
     for k in range(0, count, LANES):
-        x = _bounds(blocks, 0, first + k, low[0], high[0])
-        y = _bounds(blocks, 1, first + k, low[1], high[1])
-        z = _bounds(blocks, 2, first + k, low[2], high[2]) if solid else x
+        x = _bounds(boxes, 0, first + k, low[0], high[0])
+        y = _bounds(boxes, 1, first + k, low[1], high[1])
+        z = _bounds(boxes, 2, first + k, low[2], high[2]) if solid else x
         touched |= bitmask(_squared((x[0], y[0], z[0]), solid) < reach) << k
         inside |= bitmask(_squared((x[1], y[1], z[1]), solid) < reach) << k
     real = (1 << count) - 1
@@ -129,9 +123,9 @@ def _classified(
 
 
 @inlined
-def _bounds(blocks: Floats, axis: int, block: int, low: float, high: float) -> tuple[Lanes, Lanes]:
+def _bounds(boxes: Floats, axis: int, block: int, low: float, high: float) -> tuple[Lanes, Lanes]:
     """The least and greatest distance along an axis between the squad and some blocks."""
-    below, above = load(blocks[LOWEST, axis], block), load(blocks[HIGHEST, axis], block)
+    below, above = load(boxes[LOWEST, axis], block), load(boxes[HIGHEST, axis], block)
     return maximum(maximum(below - high, low - above), 0.0), maximum(above - low, high - below)
 
 
@@ -153,14 +147,13 @@ def _listed(runs: Array, count: int, first: int, end: int) -> int:
 
 
 @inlined
-def column(rows: Floats, slot: Any, solid: bool) -> Vector:
-    """One slot of sorted rows."""
+def _column(rows: Floats, slot: Any, solid: bool) -> Vector:
     return rows[0, slot], rows[1, slot], rows[2, slot] if solid else 0.0
 
 
 @inlined
 def _offset(points: Floats, slot: Any, at: Vector, solid: bool) -> Vector:
-    x, y, z = column(points, slot, solid)
+    x, y, z = _column(points, slot, solid)
     return x - at[0], y - at[1], z - at[2]
 
 
@@ -177,5 +170,6 @@ def _added(sums: Vector, weight: Lanes, v: Vector, solid: bool) -> Vector:
 
 
 @inlined
-def _plus(a: Vector, b: Vector) -> Vector:
-    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+def _for_all_members(components: Lanes) -> Vector:
+    x, y, z = lane(components, 0), lane(components, 1), lane(components, 2)
+    return zeros() + x, zeros() + y, zeros() + z

@@ -17,8 +17,8 @@ from hpcswarm.particles.neighbours import (
 )
 
 BLOCK = 8
-LOWEST, HIGHEST, POSITIONS, VELOCITIES = range(4)
-"""What is known of a block: its bounding box, and two sums."""
+LOWEST, HIGHEST = range(2)
+"""The corners of a block's bounding box."""
 SPECIES, SIZE, IS_WIDE = range(3)
 """What is known of a squad. A wide one looks at all cells."""
 
@@ -30,7 +30,8 @@ class Layout(NamedTuple):
 
     Attributes:
         velocities: As `in_slots` gives them.
-        blocks: Shape (4, axes, blocks), for each `BLOCK` consecutive slots.
+        boxes: Shape (2, axes, blocks), round each `BLOCK` consecutive slots.
+        totals: Two rows of lanes for each block: the sums of its positions and of its velocities.
         members: The slots of each squad: up to `LANES` particles of one species, close together.
             A squad that is short repeats its last.
         squads: Shape (squads, 3).
@@ -38,7 +39,8 @@ class Layout(NamedTuple):
 
     grid: Grid
     velocities: Floats
-    blocks: Floats
+    boxes: Floats
+    totals: Floats
     members: Array
     squads: Array
 
@@ -57,13 +59,14 @@ def arranged(
     grid = sort_into_cells(position, radius, OPEN_SPACE)
     velocities = in_slots(velocity, grid.order)
     members, squads = _squads(grid, species, served, wide)
-    return Layout(grid, velocities, _blocks(grid, velocities), members, squads)
+    boxes, totals = _blocks(grid, velocities)
+    return Layout(grid, velocities, boxes, totals, members, squads)
 
 
 @compiled
-def _blocks(grid: Grid, velocities: Floats) -> Floats:
+def _blocks(grid: Grid, velocities: Floats) -> tuple[Floats, Floats]:
     count = len(grid.order) // BLOCK
-    blocks = np.zeros((4, len(velocities), count + LANES))
+    boxes, totals = np.zeros((2, len(velocities), count + LANES)), np.zeros((2 * count, LANES))
     for axis in range(len(velocities)):
         for block in range(count):
             lowest, highest, positions, speeds = math.inf, -math.inf, 0.0, 0.0
@@ -72,9 +75,9 @@ def _blocks(grid: Grid, velocities: Floats) -> Floats:
                 x = grid.points[axis, slot]
                 lowest, highest = min(lowest, x), max(highest, x)
                 positions, speeds = positions + x, speeds + velocities[axis, slot]
-            blocks[LOWEST, axis, block], blocks[HIGHEST, axis, block] = lowest, highest
-            blocks[POSITIONS, axis, block], blocks[VELOCITIES, axis, block] = positions, speeds
-    return blocks
+            boxes[LOWEST, axis, block], boxes[HIGHEST, axis, block] = lowest, highest
+            totals[2 * block, axis], totals[2 * block + 1, axis] = positions, speeds
+    return boxes, totals
 
 
 @compiled

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from hpcswarm.analysis.averages import Average, average
 from hpcswarm.errors import InputError
+from hpcswarm.model import State
 from hpcswarm.numerics.arrays import Flags, Floats
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.elementary import log
@@ -47,7 +48,12 @@ def points_of(positions: ArrayLike) -> Floats:
 def occupancy(positions: ArrayLike) -> Occupancy:
     """The density, spatial entropy and KL divergence of positions of shape (particles, 2 or 3)."""
     points = points_of(positions)
-    return Occupancy(*of_state(points, points, np.ones(len(points), np.bool_), N_LOG_N)[2:])
+    return Occupancy(*_measured(points, points, np.ones(len(points), np.bool_), _N_LOG_N)[2:])
+
+
+def of_state(state: State) -> tuple[float, ...]:
+    """The population, the mean speed and the `Occupancy`. Those present come first."""
+    return _measured(state["position"], state["velocity"], state["present"], _N_LOG_N)
 
 
 def speed_spread(mean_speed: ArrayLike, window: int = 50) -> Floats:
@@ -79,14 +85,13 @@ def _times_their_logs(count: int) -> Floats:
     return table
 
 
-N_LOG_N = _times_their_logs(_SMALL)
+_N_LOG_N = _times_their_logs(_SMALL)
 
 
 @kernel
-def of_state(
+def _measured(
     position: Floats, velocity: Floats, present: Flags, n_log_n: Floats
 ) -> tuple[float, ...]:
-    """The population, the mean speed and the `Occupancy`. Those present come first."""
     count = 0
     for k in range(len(present)):
         count += int(present[k])

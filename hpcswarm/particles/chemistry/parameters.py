@@ -12,6 +12,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from hpcswarm.errors import InputError, unknown
 from hpcswarm.model import Model, Spread, State
+from hpcswarm.particles import chemistry
 from hpcswarm.particles.chemistry.reader import LARGEST, checked, parse_recipe, read_recipe
 from hpcswarm.particles.chemistry.recipes import RECIPES, SAYAMAS_MAXIMA, Recipe, Species
 
@@ -135,41 +136,25 @@ class Chemistry(Model):
         return base._replace(species=self.species).with_side(self.side or base.start_side)
 
     def first_state(self, seed: int, start: State | None) -> State:
-        from hpcswarm.particles.chemistry import dynamics
-
-        return dynamics.first_state(self, seed, start)
+        return chemistry.dynamics.first_state(self, seed, start)
 
     def step(self, state: State, step: int, seed: int, spread: Spread) -> State:
-        from hpcswarm.particles.chemistry.dynamics import next_state
-
-        return next_state(self, state, step, seed, spread)
+        return chemistry.dynamics.next_state(self, state, step, seed, spread)
 
     def measure(self, state: State) -> tuple[float, ...]:
-        from hpcswarm.particles.chemistry.measures import N_LOG_N, of_state
-
-        return of_state(state["position"], state["velocity"], state["present"], N_LOG_N)
+        return chemistry.measures.of_state(state)
 
     def statistics(self, series: Mapping[str, Any], first: int) -> dict[str, Average]:
-        from hpcswarm.particles.chemistry import measures
-
-        return {"speed_spread": measures.overall_spread(series["mean_speed"], first)}
+        return {"speed_spread": chemistry.measures.overall_spread(series["mean_speed"], first)}
 
     def outcome(self, state: State) -> dict[str, Any]:
-        from hpcswarm.particles.chemistry import division
-
-        return division.verdict(state)
+        return chemistry.division.verdict(state)
 
     def is_over(self, state: State) -> bool:
-        if self.until == "end":
-            return False
-        from hpcswarm.particles.chemistry import division
-
-        return division.has_reached(self.until, state)
+        return self.until != "end" and chemistry.division.has_reached(self.until, state)
 
     def telling_step(self, state: State) -> int | None:
-        from hpcswarm.particles.chemistry import division
-
-        return None if self.growth else division.detected_at(state)
+        return None if self.growth else chemistry.division.detected_at(state)
 
     def title(self, state: State) -> str:
         counts = " + ".join(str(kind.count) for kind in self.species[:8])
@@ -202,11 +187,9 @@ class Chemistry(Model):
         return [kind.colour for kind in self.species]
 
     def starting_from(self, start: State) -> Self:
-        from hpcswarm.particles.chemistry import dynamics
-
         if self.side is not None:
             raise InputError(f"side = {self.side:g}: this has no effect with a start; leave it out")
-        implied = dynamics.implied_by(self, start)
+        implied = chemistry.dynamics.implied_by(self, start)
         for name, value in self.model_dump(include=set(implied), exclude_unset=True).items():
             if value != implied[name]:
                 raise InputError(f"{name} = {value}: the start has {implied[name]}; leave it out")

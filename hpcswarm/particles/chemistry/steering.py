@@ -1,21 +1,13 @@
 """The compiled rule of motion. `reference.py` states it plainly."""
 
-import math
-
 import numpy as np
 
 from hpcswarm.numerics.arrays import Array, Flags, Floats, Integers
 from hpcswarm.numerics.compiler import inlined, kernel
 from hpcswarm.numerics.keyed import Purpose, absorb, key
-from hpcswarm.numerics.lanes import Lanes, gather, maximum, store, where
-from hpcswarm.particles.chemistry.forces import Sums, column, room_for_lists, sums_over
-from hpcswarm.particles.chemistry.layout import (
-    IS_WIDE,
-    SIZE,
-    SPECIES,
-    Layout,
-    arranged,
-)
+from hpcswarm.numerics.lanes import Lanes, bitmask, gather, maximum, minimum, sqrt, store, where
+from hpcswarm.particles.chemistry.forces import Sums, room_for_lists, sums_over
+from hpcswarm.particles.chemistry.layout import IS_WIDE, SIZE, SPECIES, Layout, arranged
 from hpcswarm.particles.neighbours import LANES, load, room_for_runs, runs_near_slots, zeros
 
 WHIM_KICK, LONE_KICK = 5.0, 0.5
@@ -27,49 +19,34 @@ _STRAY = int(Purpose.STRAY)
 
 @kernel
 def steer(
-    chosen: Integers, layout: Layout, rules: Floats, seed: int, step: int, result: Floats
+    parts: Integers, layout: Layout, rules: Floats, seed: int, step: int, result: Floats
 ) -> None:
-    """Write the next velocities of some squads. Numbers that the layout lacks are passed over.
+    """Write the next velocities in some parts of a layout, each of equally many squads.
 
     Args:
         rules: Each species' eight parameters.
-        result: Shape (chosen, `LANES`, axes).
+        result: Shape (parts, squads in a part, axes, `LANES`). The last parts may not be full.
     """
-    solid, stream = len(layout.velocities) == 3, absorb(key(seed, _STRAY), step)
-    runs = room_for_runs()
-    lists, wanted = room_for_lists(layout, runs), np.empty((4, LANES))
-    for row in range(len(chosen)):
-        if not 0 <= chosen[row] < len(layout.squads):
-            continue
-        squad, members = layout.squads[chosen[row]], layout.members[chosen[row]]
-        rule = rules[squad[SPECIES]]
-        if solid:
-            _accelerate(layout, squad, members, rule, runs, lists, wanted, True)
+    stream, runs = absorb(key(seed, _STRAY), step), room_for_runs()
+    lists, length = room_for_lists(layout, runs), result.shape[1]
+    for row in range(len(parts)):
+        first = parts[row] * length
+        squads = first, min(first + length, len(layout.squads))
+        if len(layout.velocities) == 3:
+            _steer_squads(squads, layout, rules, stream, runs, lists, result[row], True)
         else:
-            _accelerate(layout, squad, members, rule, runs, lists, wanted, False)
-        for k in range(squad[SIZE]):
-            vx, vy, vz = column(wanted, k, solid)
-            draw, is_alone = 4 * int(np.int64(layout.grid.order[members[k]])), wanted[3, k] < 1
-            if is_alone or _fraction(stream, draw) < rule[_WHIM]:
-                kick = LONE_KICK if is_alone else WHIM_KICK
-                vx += kick * (2 * _fraction(stream, draw + 1) - 1)
-                vy += kick * (2 * _fraction(stream, draw + 2) - 1)
-                vz += kick * (2 * _fraction(stream, draw + 3) - 1) if solid else 0.0
-            scale = _pacing(math.sqrt(vx * vx + vy * vy + vz * vz), rule)
-            result[row, k, 0], result[row, k, 1] = vx * scale, vy * scale
-            if solid:
-                result[row, k, 2] = vz * scale
+            _steer_squads(squads, layout, rules, stream, runs, lists, result[row], False)
 
 
 @kernel
 def move(layout: Layout, steered: Floats, before: Floats, after: Floats, velocity: Floats) -> None:
-    """Write the positions `after` and the velocities of all squads' members."""
-    for squad in range(len(steered)):
+    """Write the positions `after` and the velocities, from a row of `steered` for each squad."""
+    for squad in range(len(layout.squads)):
         for k in range(layout.squads[squad, SIZE]):
             index = layout.grid.order[layout.members[squad, k]]
             for axis in range(before.shape[1]):
-                velocity[index, axis] = steered[squad, k, axis]
-                after[index, axis] = before[index, axis] + steered[squad, k, axis]
+                velocity[index, axis] = steered[squad, axis, k]
+                after[index, axis] = before[index, axis] + steered[squad, axis, k]
 
 
 @kernel
@@ -87,9 +64,37 @@ def step_in_one_call(
 ) -> None:
     """Arrange, steer and move on one grid. Separate calls would cost a small swarm a third more."""
     layout = arranged(position, velocity, species, radius, np.ones(len(wide), np.bool_), wide)
-    steered = np.empty((len(layout.squads), LANES, position.shape[1]))
-    steer(np.arange(len(steered)), layout, rules, seed, step, steered)
-    move(layout, steered, position, after, new_velocity)
+    steered = np.empty((1, len(layout.squads), position.shape[1], LANES))
+    steer(np.zeros(1, np.int64), layout, rules, seed, step, steered)
+    move(layout, steered[0], position, after, new_velocity)
+
+
+@inlined
+def _steer_squads(
+    squads: tuple[int, int],
+    layout: Layout,
+    rules: Floats,
+    stream: int,
+    runs: Array,
+    lists: Array,
+    result: Floats,
+    solid: bool,
+) -> None:
+    for row in range(squads[1] - squads[0]):
+        number = np.uint64(squads[0] + row)
+        squad, members, velocity = layout.squads[number], layout.members[number], result[row]
+        rule = rules[np.uint64(squad[SPECIES])]
+        alone = _accelerate(layout, squad, members, rule, runs, lists, velocity, solid)
+        for k in range(LANES):
+            draw, is_alone = 4 * int(np.int64(layout.grid.order[members[k]])), alone >> k & 1
+            if is_alone or _fraction(stream, draw) < rule[_WHIM]:
+                kick = LONE_KICK if is_alone else WHIM_KICK
+                for axis in range(2 + solid):
+                    velocity[axis, k] += kick * (2 * _fraction(stream, draw + 1 + axis) - 1)
+    # In a loop of its own, no squad waits for the square root of the one before.
+    for row in range(squads[1] - squads[0]):
+        kind = layout.squads[np.uint64(squads[0] + row), SPECIES]
+        _pace(result[row], rules[np.uint64(kind)], solid)
 
 
 @inlined
@@ -102,8 +107,8 @@ def _accelerate(
     lists: Array,
     wanted: Floats,
     solid: bool,
-) -> None:
-    """Write rows of v + a along each axis, and a fourth of the numbers of neighbours."""
+) -> int:
+    """Write a row of v + a for each axis. Returns a bit for each member that sees nobody."""
     grid, slots, count = layout.grid, load(members, 0), 1
     if squad[IS_WIDE]:
         runs[0, 0], runs[0, 1] = 0, len(grid.order)
@@ -113,11 +118,11 @@ def _accelerate(
     z = gather(grid.points[2], slots) if solid else zeros()
     at = gather(grid.points[0], slots), gather(grid.points[1], slots), z
     sums = sums_over(layout, runs, count, at, rule[_RADIUS] * rule[_RADIUS], lists, solid)
-    store(wanted, 3, sums.seen - 1.0)
     store(wanted, 0, _along(0, sums, gather(layout.velocities[0], slots), rule))
     store(wanted, 1, _along(1, sums, gather(layout.velocities[1], slots), rule))
     if solid:
         store(wanted, 2, _along(2, sums, gather(layout.velocities[2], slots), rule))
+    return int(bitmask(sums.seen < 2.0))
 
 
 @inlined
@@ -130,12 +135,15 @@ def _along(axis: int, sums: Sums, own: Lanes, rule: Floats) -> Lanes:
 
 
 @inlined
-def _pacing(length: float, rule: Floats) -> float:
-    """The factor that caps a velocity, draws it to the preferred speed, and caps it again."""
-    top = rule[_TOP_SPEED]
-    capped = min(length, top)
-    paced = max(min(capped + rule[_PACE] * (rule[_SPEED] - capped), top), -top)
-    return paced / length if capped > 0 else 0.0
+def _pace(velocity: Floats, rule: Floats, solid: bool) -> None:
+    """Cap a squad's velocities, draw them to the preferred speed, and cap them again."""
+    x, y, z = load(velocity, 0), load(velocity, 1), load(velocity, 2) if solid else zeros()
+    length, top = sqrt(x * x + y * y + z * z), rule[_TOP_SPEED]
+    capped = minimum(length, top)
+    paced = maximum(minimum(capped + rule[_PACE] * (rule[_SPEED] - capped), top), -top)
+    scale = where(capped > 0.0, paced / length, 0.0)
+    for axis in range(2 + solid):
+        store(velocity, axis, load(velocity, axis) * scale)
 
 
 @inlined
