@@ -79,6 +79,7 @@ class Header(pydantic.BaseModel):
         defaults: The model's, which stand in for parameters that are newer than a file. Not stored.
         start: A digest of the user's start, if there was one.
         sweep: The grid and its options, for a sweep.
+        contents: For each varied parameter, what the model took from the files that it names.
         functions: The user's functions that the model's parameters name.
         bound: The plain values that the user's functions have bound or enclosed.
         code: A digest of the source of the user's functions.
@@ -95,6 +96,7 @@ class Header(pydantic.BaseModel):
     schedule: Schedule
     start: str | None = None
     sweep: dict[str, Any] | None = None
+    contents: dict[str, dict[str, Any]] = {}
     functions: list[str] = []
     bound: dict[str, Any] = {}
     code: str | None = None

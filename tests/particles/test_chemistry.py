@@ -58,6 +58,22 @@ def test_the_kernel_matches_the_reference(dim, size):
             assert found[i] == pytest.approx(expected, abs=1e-9)
 
 
+def test_the_parts_of_a_large_step_stay_the_same_and_each_has_reds():
+    model, counts = Chemistry(dim=2, count_1=1800, count_2=300, radius_2=60, side=400), set()
+
+    def spread(work, count, *arguments):
+        counts.add(count)
+        rows = work(np.arange(count), *arguments)
+        fastest = np.linalg.norm(rows, axis=2).max(axis=(1, 2))
+        assert np.mean(np.isclose(fastest, 1.94) | (fastest == 0)) < 0.25
+        return rows
+
+    state = model.first_state(1, None)
+    for step in range(1, 6):
+        state = model.step(state, step, 1, spread)
+    assert len(counts) == 1
+
+
 @pytest.mark.parametrize("crowd", [1, 200, 800])
 def test_a_neighbour_exactly_at_the_radius_is_not_seen(crowd):
     model = Chemistry(recipe="1 * (5, 0, 40, 1, 0, 0, 0, 0)")
@@ -171,6 +187,27 @@ def test_a_run_resumes_without_its_recipe_file():
     Path("mine.txt").unlink()
     hpcswarm.resume("parts.h5", steps=400)
     assert contents("parts.h5") == contents("whole.h5")
+
+
+def test_a_sweep_keeps_the_recipes_that_it_began_with(caplog):
+    def write(name, count):
+        Path(name).write_text(str(Chemistry(count_1=count, count_2=0).as_recipe()))
+
+    def rewrite(run):
+        write("a.txt", 1)
+        write("b.txt", 2)
+        return 0
+
+    write("a.txt", 10)
+    write("b.txt", 20)
+    write("c.txt", 30)
+    options = {"steps": 2, "observe": rewrite, "out": "g.h5", "resume": True, "threads": 1}
+    hpcswarm.sweep(Chemistry(), {"recipe": "a.txt,b.txt"}, **options)
+    assert "has changed" not in caplog.text
+    Path("a.txt").unlink()
+    found = hpcswarm.sweep(Chemistry(), {"recipe": "a.txt,b.txt,c.txt"}, repeats=2, **options)
+    assert found["population"].tolist() == [[10, 10], [20, 20], [30, 30]]
+    assert "b.txt has changed" in caplog.text
 
 
 def test_ranks_and_threads_give_the_same_bits():

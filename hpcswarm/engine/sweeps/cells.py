@@ -121,7 +121,8 @@ class ModelCells:
             )
             schedule = self.schedule.replace(seed=int(task.seeds[k]))
             try:
-                run = self._run(self.model.replace(**values), schedule, task.keys[k], name, team)
+                model = self.model.replace(**self.grid.settings(values))
+                run = self._run(model, schedule, task.keys[k], name, team)
             except OSError as error:
                 # A full disk would fail every cell alike, so it ends the job.
                 raise _Fatal from error

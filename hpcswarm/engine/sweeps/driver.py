@@ -25,7 +25,7 @@ from hpcswarm.engine.sweeps.grid import Grid
 from hpcswarm.engine.sweeps.methods import Method
 from hpcswarm.engine.sweeps.results import Results
 from hpcswarm.engine.sweeps.storage import Sweep
-from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, survey
+from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, read_varied_files, survey
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.parallel.queue import run_queue
@@ -96,6 +96,7 @@ def sweep(
             job: _ModelSweep | _FunctionSweep
             if isinstance(subject, Model):
                 _refuse_for("a function", batch=batch)
+                read_varied_files(subject, grid, Output(out).latest() if out and resume else None)
                 given = load_start(subject, start, start_frame)
                 functions = [UserFunction(f) if isinstance(f, str) else f for f in observers]
                 # Rank 0 alone watches the wall time.
@@ -192,6 +193,7 @@ class _ModelSweep:
 
         self.header = header_of(cells.model, cells.schedule, cells.start)
         self.header.kind, self.header.functions = "sweep", found.user_code
+        self.header.contents = cells.grid.contents
         self.header.code = source_digest([*cells.observers, *map(UserFunction, found.user_code)])
         for observer in cells.observers:
             settings = settings_of(observer).items()

@@ -59,6 +59,7 @@ class Grid:
     Attributes:
         vary: Each parameter's values.
         axes: The parameters that move together along each axis. The first names the axis.
+        contents: By parameter and value, what a model takes in place of a file's name.
     """
 
     def __init__(
@@ -68,6 +69,7 @@ class Grid:
         repeats: int = 1,
     ) -> None:
         self.vary = {name: checked_values(name, values) for name, values in vary.items()}
+        self.contents: dict[str, dict[str, Any]] = {}
         groups = list(zipped)
         is_flat = groups and all(isinstance(names, str) for names in groups)
         self.zipped = [[str(name) for name in names] for names in ([groups] if is_flat else groups)]
@@ -97,11 +99,16 @@ class Grid:
         """The arguments that make this grid again."""
         return {"vary": self.vary, "zipped": self.zipped, "repeats": self.repeats}
 
-    def points(self) -> Iterator[dict[str, Value]]:
-        """The values of each point, which `repeats` consecutive cells share."""
+    def points(self) -> Iterator[dict[str, Any]]:
+        """The `settings` of each point, which `repeats` consecutive cells share."""
         names = [name for axis in self.axes for name in axis]
         for rows in itertools.product(*map(self._rows, self.axes)):
-            yield dict(zip(names, itertools.chain(*rows), strict=True))
+            yield self.settings(dict(zip(names, itertools.chain(*rows), strict=True)))
+
+    def settings(self, values: dict[str, Any]) -> dict[str, Any]:
+        """A point's values, with the `contents` of its files in place of their names."""
+        kept = self.contents.items()
+        return values | {n: files[values[n]] for n, files in kept if values.get(n) in files}
 
     def values_of(self, cells: Integers) -> dict[str, list[Value]]:
         """Each parameter's value in each of some cells."""

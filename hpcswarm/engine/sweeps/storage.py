@@ -70,7 +70,9 @@ class Sweep:
 def grid_of(header: Header) -> Grid:
     """The grid that a sweep's header describes."""
     assert header.sweep is not None
-    return Grid(header.sweep["vary"], header.sweep["zipped"], header.sweep["repeats"])
+    grid = Grid(header.sweep["vary"], header.sweep["zipped"], header.sweep["repeats"])
+    grid.contents = header.contents
+    return grid
 
 
 def write(path: Path, header: Header, sweep: Sweep, start: State | None) -> None:
