@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from hpcswarm.cli import models, options, report
-from hpcswarm.cli.options import flags_of, take
+from hpcswarm.cli.options import flags_of, switch, take
 from hpcswarm.engine.files import output_path, replacing, shown
 from hpcswarm.engine.settings import Schedule
 from hpcswarm.errors import import_extra
@@ -18,14 +19,24 @@ from hpcswarm.flock import mimic as library
 from hpcswarm.flock.mimic.parameters import Gathering, Refining, Testing, Training
 
 if TYPE_CHECKING:
+    from hpcswarm.engine.estimates import Estimate
     from hpcswarm.flock.mimic.lessons import Trained
+    from hpcswarm.flock.mimic.samples import Samples
     from hpcswarm.flock.mimic.trials import Round, Trial
     from hpcswarm.learning import Network
     from hpcswarm.parallel.team import Team
 
 _SEED = flags_of(Schedule, ["seed"])
 _COMMON = [options.THREADS, options.CONFIG, options.JSON, options.QUIET]
-_SAMPLES = click.Argument(["samples"], nargs=-1, required=True)
+_SAMPLES = [
+    click.Argument(["samples"], nargs=-1, required=True),
+    click.Option(
+        ["--function"],
+        multiple=True,
+        metavar="FILE.py:NAME",
+        help="A function of yours that the samples' flock calls, named again.",
+    ),
+]
 _OUT = click.Option(["--out"], metavar="FILE", default="mimic.npz", help="[default: mimic.npz]")
 
 
@@ -40,6 +51,7 @@ def mimic() -> None:
         *_SEED,
         click.Option(["--out"], metavar="FOLDER", default="samples", help="[default: samples]"),
         options.OVERWRITE,
+        switch("--dry-run", "Only estimate the time, memory and disk of the missing runs."),
         *flags_of(Flock),
         *_COMMON,
     ]
@@ -56,8 +68,12 @@ def gather(out: str, overwrite: bool, as_json: bool, quiet: bool, **given: Any) 
     folder = output_path(Path(out, folders.LABEL), True).parent
     earlier = None if overwrite or given["seed"] is not None else folders.Label.found_in(folder)
     label = folders.Label.of(flock, size.steps, earlier.seed if earlier else _seed(given))
-    team = _team(given)
+    team = _team(given, flock)
     samples.require_gatherable(flock, size.steps, team)
+    if given["dry_run"]:
+        missing = len(folders.missing_runs(folder, label, size.runs, overwrite))
+        report.estimated(_estimate(flock, missing, size.steps, team), as_json)
+        return
     with claim(folder / folders.LABEL), report.progress("run", quiet) as progress:
         filling = folders.fill(folder, label, size.runs, overwrite, team, replacing)
         for done in filling:
@@ -72,7 +88,7 @@ def gather(out: str, overwrite: bool, as_json: bool, quiet: bool, **given: Any) 
 
 @mimic.command(
     params=[
-        _SAMPLES,
+        *_SAMPLES,
         *flags_of(Training),
         click.Option(["--start"], metavar="FILE", help="A network to continue from."),
         *(*_SEED, _OUT, options.OVERWRITE, *_COMMON[1:]),
@@ -83,7 +99,7 @@ def train(samples: tuple[str, ...], as_json: bool, quiet: bool, **given: Any) ->
     from hpcswarm.learning import Network
 
     settings, seed = Training(**take(given, Training)), _seed(given)
-    target, sets = output_path(given["out"], given["overwrite"]), map(library.open_samples, samples)
+    target, sets = output_path(given["out"], given["overwrite"]), _opened(samples, given)
     start, team = given["start"] and Network.load(given["start"]), _team(given)
     with report.progress("epoch", quiet) as progress:
 
@@ -103,7 +119,7 @@ def train(samples: tuple[str, ...], as_json: bool, quiet: bool, **given: Any) ->
 @mimic.command(
     params=[
         click.Argument(["network"]),
-        _SAMPLES,
+        *_SAMPLES,
         *flags_of(Refining, [name for name in Refining.model_fields if name != "hidden"]),
         *(*_SEED, _OUT, options.OVERWRITE, *_COMMON),
     ]
@@ -112,20 +128,22 @@ def refine(
     network: str, samples: tuple[str, ...], as_json: bool, quiet: bool, **given: Any
 ) -> None:
     """Train a NETWORK on its own flights and on SAMPLES, until its flocks fly as FSM's do."""
+    from hpcswarm.flock.mimic.folders import Label
     from hpcswarm.learning import Network
 
     import_extra("sklearn", "training a network")
     settings, seed, team = Refining(**take(given, Refining)), _seed(given), _team(given)
-    target, sets = output_path(given["out"], given["overwrite"]), map(library.open_samples, samples)
+    target, sets = output_path(given["out"], given["overwrite"]), _opened(samples, given)
+    if sets[0].flock.predictor == "network":
+        Label.read(Path(samples[0]).expanduser()).require_same_network()
 
     def keep(done: int, latest: Round) -> None:
         _save(latest.trained.network, target, team, seed=seed, rounds_done=done)
         if not quiet:
             click.echo(f"round {done}: {_verdict(latest.trial)}", err=True)
 
-    rounds = library.refine(
-        Network.load(network), *sets, seed=seed, after_round=keep, comm=team, **dict(settings)
-    )
+    arguments = dict(settings) | {"seed": seed, "comm": team, "threads": given["threads"]}
+    rounds = library.refine(Network.load(network), *sets, after_round=keep, **arguments)
     fields, text = _of_training(rounds[-1].trained)
     more, table = _of_trial(rounds[-1].trial)
     text += f"\n{table}\nwrote {shown(target)} after round {len(rounds)}, seed {seed}"
@@ -146,7 +164,8 @@ def compare(as_json: bool, **given: Any) -> None:
     """Fly flocks on a --network, by default the shipped one, beside flocks that fly by FSM."""
     flock, test = Flock(**take(given, Flock), decide="network"), take(given, Testing)
     seed = _seed(given)
-    fields, text = _of_trial(library.compare(flock, seed=seed, comm=_team(given), **test))
+    trial = library.compare(flock, seed=seed, comm=_team(given), threads=given["threads"], **test)
+    fields, text = _of_trial(trial)
     _print(fields | {"seed": seed}, f"{text}\nseeds from {seed} on", as_json)
 
 
@@ -168,11 +187,32 @@ def _seed(given: dict[str, Any]) -> int:
     return Schedule.of(seed=given["seed"]).completed().seed or 0
 
 
-def _team(given: dict[str, Any]) -> Team:
-    from hpcswarm.parallel.team import team_of
+def _team(given: dict[str, Any], *flocks: Flock) -> Team:
+    from hpcswarm.flock.mimic.samples import team_for
 
     context = click.get_current_context()
-    return context.with_resource(team_of(context.obj, given.get("threads")))
+    return context.with_resource(team_for(flocks, context.obj, given.get("threads")))
+
+
+def _opened(folders: tuple[str, ...], given: dict[str, Any]) -> list[Samples]:
+    return [library.open_samples(folder, given["function"]) for folder in folders]
+
+
+def _estimate(flock: Flock, runs: int, steps: int, team: Team) -> Estimate:
+    """Labelling a run takes about as long as a sweep's cell that flies it by FSM."""
+    from hpcswarm.engine.estimates import Estimate, estimate
+    from hpcswarm.flock.mimic import samples
+
+    if not runs:
+        return Estimate(0, 0, sum(team.threads), 0, 0)
+    teacher, threads = samples.teacher_of(flock), team.threads[0]
+    one = estimate(teacher, {}, steps=steps, comm=team, threads=threads)
+    return one._replace(
+        core_seconds=runs * one.core_seconds,
+        seconds=math.ceil(runs / one.cores) * one.core_seconds,
+        memory=samples.require_gatherable(flock, steps, team),
+        disk=runs * samples.run_bytes(flock, steps),
+    )
 
 
 def _save(network: Network, target: Path, team: Team, **numbers: int) -> None:

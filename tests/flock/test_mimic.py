@@ -10,10 +10,13 @@ from support import HPCSWARM, call, on_ranks
 import hpcswarm
 from hpcswarm import Flock, InputError
 from hpcswarm.cli.main import execute
+from hpcswarm.engine.files import replacing
 from hpcswarm.flock import mimic
-from hpcswarm.flock.mimic import lessons, pilot, senses
+from hpcswarm.flock.mimic import folders, lessons, pilot, senses
+from hpcswarm.flock.mimic.samples import team_for
 from hpcswarm.flock.predictors import predict
 from hpcswarm.learning import Network
+from hpcswarm.parallel.team import team_of
 
 SMALL = Flock(agents=10, horizon=2)
 GENERIC = {"NUMBA_CPU_NAME": "generic", "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4"}
@@ -140,6 +143,53 @@ def test_gathering_goes_on_and_keeps_other_samples(capsys):
     assert command(f"{GATHER} --noise 1 --runs 2 --overwrite", capsys)["runs"] == 2
 
 
+def test_a_dry_run_costs_the_missing_runs_and_writes_nothing(capsys):
+    dry = f"{GATHER} --steps 200 --decide network --dry-run"
+    whole = command(f"{dry} --runs 6", capsys)
+    assert whole["core_seconds"] > 0
+    assert not list(Path().iterdir())
+    command(f"{GATHER} --steps 200 --decide network --runs 2", capsys)
+    size = Path("samples/run-000000.npy").stat().st_size
+    assert whole["disk"] == pytest.approx(6 * size, rel=0.01)
+    assert command(f"{dry} --runs 6", capsys)["disk"] == pytest.approx(4 * size, rel=0.01)
+    assert command(f"{dry} --runs 2", capsys)["seconds"] == 0
+    assert execute(f"{dry} --noise 1".split()) == 2
+
+
+def test_samples_never_mix_two_networks(capsys):
+    gather = f"{GATHER} --predictor network --network own.npz --threads 1"
+    always(1).save("own.npz")
+    command(f"{gather} --runs 2", capsys)
+    label, before = folders.Label.read(Path("samples")), files("samples")
+    always(2).save("own.npz")
+    assert execute(f"{gather} --runs 3".split()) == 2
+    assert "another network" in capsys.readouterr().err
+    assert execute(["mimic", "refine", "own.npz", "samples"]) == 2
+    assert "own.npz has changed" in capsys.readouterr().err
+    # As if the file were replaced while gathering goes on.
+    with team_of(None, 1) as team, pytest.raises(InputError, match=r"own\.npz has changed"):
+        list(folders.fill(Path("samples"), label, 3, False, team, replacing))
+    assert files("samples") == before
+
+
+def test_a_folder_s_functions_run_only_if_they_are_named_again(capsys):
+    Path("own.py").write_text("def moves(rules):\n    return [(0, 10), (20, 10), (0, 8)]\n")
+    command(f"{GATHER} --actions own.py:moves --runs 2", capsys)
+    assert execute(["mimic", "train", "samples"]) == 2
+    assert f"add --function={Path('own.py').absolute()}:moves" in capsys.readouterr().err
+    command("mimic train samples --function own.py:moves --hidden 4 --epochs 1", capsys)
+    small = "--rounds 1 --runs 2 --steps 4 --flocks 2 --flight 4 --out next.npz"
+    command(f"mimic refine mimic.npz samples --function own.py:moves {small}", capsys)
+    assert Network.load("next.npz").sizes.tolist() == [80, 4, 3]
+    with team_for([Flock(actions="own.py:moves")], None, None) as team:
+        assert team.threads == [1]
+    Path("other.py").write_text("raise SystemError('this ran')")
+    label = Path("samples/samples.json")
+    label.write_text(label.read_text().replace("own.py", "other.py"))
+    with pytest.raises(InputError, match="you must name"):
+        mimic.open_samples("samples", "own.py:moves")
+
+
 def test_the_commands_train_refine_and_compare(capsys):
     command(f"{GATHER} --runs 11 --seed 1", capsys)
     trained = command("mimic train samples --hidden 6,4 --epochs 1", capsys)
@@ -173,8 +223,9 @@ def test_a_trial_reports_the_runs_that_its_seeds_give():
         ("mimic train nowhere", "mimic gather"),
         ("mimic train nowhere --hidden 10,x", "hidden = 10,x"),
         ("mimic gather --runs 1", "runs = 1"),
+        ("mimic gather --actions sampled --dry-run", "fixed set of moves"),
         ("mimic gather --walls maze", "cannot see"),
-        ("mimic gather --predictor own.py:predict", "from Python"),
+        ("mimic gather --predictor own.py:predict", "own.py"),
     ],
 )
 def test_bad_input_gets_one_line_and_no_file(flags, complaint, capsys):

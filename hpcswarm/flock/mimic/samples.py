@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,7 +56,7 @@ def gather(
         comm, threads: As in `hpcswarm.run`.
         **gathering: `runs` and `steps`.
     """
-    with team_of(comm, threads) as team:
+    with team_for([flock], comm, threads) as team:
 
         def plan() -> Samples:
             size = Gathering(**gathering)
@@ -64,6 +65,20 @@ def gather(
             return Samples(flock, list(found))
 
         return team.lead(plan)
+
+
+def team_for(
+    flocks: Sequence[Flock], comm: Comm, threads: int | None
+) -> AbstractContextManager[Team]:
+    """As in a run, a user's functions get one thread per rank, unless more are asked for."""
+    calls_user = any(flock.user_code() for flock in flocks)
+    return team_of(comm, 1 if calls_user and threads is None else threads)
+
+
+def teacher_of(flock: Flock) -> Flock:
+    """The same flock, deciding by FSM."""
+    network = flock.network if flock.predictor == "network" else None
+    return flock.replace(decide="fsm", network=network)
 
 
 def labelled(
@@ -79,13 +94,13 @@ def labelled(
         yield from team.map(_label_share, len(block), block, flock, steps, seed, network)
 
 
-def require_gatherable(flock: Flock, steps: int, team: Team) -> None:
-    """Refuse runs that no network could learn from, or that would not fit in memory."""
+def require_gatherable(flock: Flock, steps: int, team: Team) -> float:
+    """The bytes on the busiest node, unless they are too many or no network could learn."""
     flock.check()
     if flock.has_course or flock.elongation > 1 or flock.blind_spot:
         raise InputError("a network cannot see a course, ellipses or a blind spot: leave them out")
     each = 2 * _RUNS_PER_THREAD * run_bytes(flock, steps)
-    team.require_memory(flock.memory() + each, rank_0=sum(team.threads) * each)
+    return team.require_memory(flock.memory() + each, rank_0=sum(team.threads) * each)
 
 
 def run_bytes(flock: Flock, steps: int) -> int:

@@ -9,12 +9,12 @@ from hpcswarm.analysis.averages import Average
 from hpcswarm.flock.mimic import pilot
 from hpcswarm.flock.mimic.lessons import Trained, common_flock, train
 from hpcswarm.flock.mimic.parameters import Refining, Testing, Training
-from hpcswarm.flock.mimic.samples import Samples, labelled, run_bytes
+from hpcswarm.flock.mimic.samples import Samples, labelled, run_bytes, teacher_of, team_for
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.learning.network import Network
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.parallel.serial import alone
-from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parallel.team import Comm, Team
 
 KEPT, ORDER_WITHIN, RATIO_WITHIN = 0.9, 0.01, 0.2
 
@@ -78,7 +78,7 @@ def compare(
         comm, threads: As in `hpcswarm.run`.
         **testing: Any field of `Testing`.
     """
-    with team_of(comm, threads) as team:
+    with team_for([flock], comm, threads) as team:
 
         def plan() -> Trial:
             test = Testing(**testing)
@@ -110,7 +110,7 @@ def refine(
         comm, threads: As in `hpcswarm.run`. Rank 0 alone trains.
         **refining: Any field of `Refining`.
     """
-    with team_of(comm, threads) as team:
+    with team_for([each.flock for each in sets], comm, threads) as team:
 
         def plan() -> list[Round]:
             settings, rounds = Refining(**refining), list[Round]()
@@ -127,7 +127,7 @@ def refine(
 def _rounds(
     network: Network, sets: list[Samples], seed: int, settings: Refining, team: Team
 ) -> Iterator[Round]:
-    flock, runs, steps, fsm = common_flock(sets), settings.runs, settings.steps, None
+    flock, runs, steps, fsm = teacher_of(common_flock(sets)), settings.runs, settings.steps, None
     team.require_memory(0, rank_0=settings.rounds * runs * run_bytes(flock, steps))
     training = settings.model_dump(include=set(Training.model_fields))
     for done in range(1, settings.rounds + 1):
@@ -142,9 +142,7 @@ def _rounds(
 
 def fly(flock: Flock, network: Network | None, seed: int, test: Testing, team: Team) -> Flights:
     """From within a plan: flocks on a network, or else by FSM."""
-    teacher = flock.replace(
-        decide="fsm", network=flock.network if flock.predictor == "network" else None
-    )
+    teacher = teacher_of(flock)
     team.require_memory(teacher.memory())
     return Flights(*team.map(_fly_share, test.flocks, teacher, network, seed, test.flight).T)
 

@@ -105,6 +105,11 @@ class Steering(Rules):
             raise InputError(f"turn = {self.turn:g}: too small to follow a path")
         return self
 
+    def input_files(self) -> tuple[str, ...]:
+        """The user's files that a first state is made from."""
+        walls = None if (self.walls or "").lower() in SHIPPED_WALLS else self.walls
+        return tuple(name for name in (self.path, walls, self.network) if name)
+
     @property
     def has_course(self) -> bool:
         """Whether there is a line for the flock's centre to follow."""
