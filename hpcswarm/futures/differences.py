@@ -45,11 +45,17 @@ def metric_of(graph: Graph, distance: str | ArrayLike | None, team: Team) -> Met
         # Two ends of walks from one node are always connected.
         table[np.isinf(table)] = 0
         return Metric(table / max(table.max(), 1), nowhere, nowhere)
+    cells = places_of(graph)
+    diagonal = math.sqrt(((np.ptp(cells, axis=0) + 1.0) ** 2).sum())
+    x, y = np.ascontiguousarray(cells.T / diagonal)
+    return Metric(np.empty((0, 0)), x, y)
+
+
+def places_of(graph: Graph) -> Integers:
+    """The cells between which distances are euclidean."""
     if graph.cells is None:
         raise InputError("distance = euclidean: only a map's nodes have places; use path")
-    diagonal = math.sqrt(((np.ptp(graph.cells, axis=0) + 1.0) ** 2).sum())
-    x, y = np.ascontiguousarray(graph.cells.T / diagonal)
-    return Metric(np.empty((0, 0)), x, y)
+    return graph.cells
 
 
 @compiled

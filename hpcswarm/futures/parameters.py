@@ -45,13 +45,18 @@ class Maze(Parameters):
         "corner", description="Where the exit joins the reservoir."
     )
     max_horizon: int | None = Field(
-        None, ge=1, le=10**6, description="Give up beyond this; by default at 100 times the side."
+        None,
+        ge=1,
+        le=10**6,
+        description="Give up beyond this; by default at 100 × side, or for path-entropy at "
+        "100 × side².",
     )
 
     @property
     def last_horizon(self) -> int:
         """The longest horizon that is tried."""
-        return self.max_horizon or 100 * self.side
+        power = 2 if self.measure == "path-entropy" else 1
+        return self.max_horizon or min(int(100 * self.side**power), 10**6)
 
 
 class Precision(Parameters):

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from hpcswarm import futures
-from hpcswarm.futures import landscapes
+from hpcswarm.futures import differences, landscapes
 from hpcswarm.futures.graphs import Graph
 from hpcswarm.futures.parameters import Drift, Game, Maze, Outlook
 from hpcswarm.learning import Network
@@ -36,6 +36,8 @@ class Scan(abc.ABC):
     ) -> None:
         self.parameters, self.start, self.inputs = dict(parameters), start, start or {}
         self.functions: list[str] = []
+        for point in points:
+            self._check(self.parameters | dict(point))
 
     def __call__(self, **point: Any) -> Mapping[str, float]:
         return self._results(**self.parameters | point)
@@ -52,6 +54,10 @@ class Scan(abc.ABC):
     def memory(self, **point: Any) -> tuple[float, float]:
         """The bytes that a cell needs per thread and per rank, if they matter."""
         return 0, 0
+
+    def _check(self, settings: dict[str, Any]) -> None:
+        """Refuse now what a cell would fail on."""
+        self.kind(**settings)
 
     @abc.abstractmethod
     def _results(self, seed: int, **settings: Any) -> Mapping[str, float]: ...
@@ -91,6 +97,10 @@ class Climbs(Scan):
 
     def memory(self, **point: Any) -> tuple[float, float]:
         return landscapes.memory_for(self._graph, Outlook(**self.parameters | point))
+
+    def _check(self, settings: dict[str, Any]) -> None:
+        if Outlook(**settings).distance == "euclidean":
+            differences.places_of(self._graph)
 
     def _results(self, seed: int, **settings: Any) -> Mapping[str, float]:
         return futures.ascent(self._graph, seed=seed, **settings)

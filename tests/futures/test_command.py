@@ -44,6 +44,9 @@ def test_a_scan_of_a_users_graph_knows_that_graph(run, capsys):
     assert table("b.csv")[2][0] == "'=a"
     scan = "graph a.csv --start =a --vary horizon=0,2 --out a.h5"
     assert [point["steps"] for point in run(scan)["points"]] == [0, 2]
+    no_places = "graph a.csv --start c --measure difference --vary distance=path,euclidean"
+    assert execute(["futures", *no_places.split()]) == 2
+    assert not Path("graph.h5").exists()
     Path("a.csv").write_text("=a,b\n")
     assert execute(["futures", *scan.split(), "--resume"]) == 2
     assert "has start =" in capsys.readouterr().err

@@ -67,3 +67,8 @@ def test_a_long_maze_before_a_complete_reservoir_needs_counts_beyond_floats():
 def test_mean_horizons(settings, horizon, solved):
     found = [futures.solve_maze(seed=seed, **settings) for seed in range(300)]
     assert np.nanmean(found, axis=0).tolist() == [horizon, pytest.approx(59.6, abs=3), solved]
+
+
+def test_path_entropy_is_given_the_time_to_solve_every_maze():
+    horizons = [futures.solve_maze(seed=seed, measure="path-entropy").horizon for seed in range(30)]
+    assert np.max(horizons) > 2000

@@ -11,7 +11,7 @@ from hpcswarm.studies.futures.box import by_quadrature
 from hpcswarm.studies.lab import Lab
 
 # What stands in for each study's default sizes.
-SMALL = {20: 190, 24: 8, 3: 2, 2000: 300, 160: 2, 5: 1, (10**6, 10): (2000, 1), 8: 2, 10**6: 10**4}
+SMALL = {20: 190, 24: 8, 3: 2, 2000: 300, 160: 2, 25: 1, (10**6, 10): (2000, 1), 8: 2, 10**6: 10**4}
 
 
 class SmallLab(Lab):

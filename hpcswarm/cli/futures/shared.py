@@ -125,9 +125,8 @@ class Request:
         grid = Grid(parse_axes(given["vary"]), repeats=1 if repeats is None else repeats)
         for name in fixed.keys() & grid.vary.keys():
             raise InputError(f"{name} is both set and varied: give it once")
-        for point in grid.points():
-            settings = method.kind(**fixed | point).model_dump(exclude={"seed", *grid.vary})
-        scan = method(settings, grid.points(), inputs)
+        first = method.kind(**fixed | next(grid.points()))
+        scan = method(first.model_dump(exclude={"seed", *grid.vary}), grid.points(), inputs)
         names = ("out", "overwrite", "resume", *Pace.model_fields)
         stem = str(click.get_current_context().command.name)
         arguments = library_arguments({name: given[name] for name in names}, stem)

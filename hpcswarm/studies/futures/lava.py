@@ -43,7 +43,7 @@ def _by_network(network: Network, number: int, seed: int) -> dict[str, bool]:
 def run(lab: Lab) -> list[Finding]:
     many = lab.size(160, 1000)
     exact = lab.sweep("exact", lava.outcome, {"waiting": [True, False]}, repeats=many, paired=True)
-    sampled = lab.sweep("sampled", lava.outcome, {"value": ["sampled"]}, repeats=lab.size(5, 100))
+    sampled = lab.sweep("sampled", lava.outcome, {"value": ["sampled"]}, repeats=lab.size(25, 100))
     by_network = []
     for number in range(NETWORKS):
         cell = functools.partial(_by_network, _network(lab, number))
