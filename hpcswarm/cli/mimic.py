@@ -142,8 +142,8 @@ def refine(
         if not quiet:
             click.echo(f"round {done}: {_verdict(latest.trial)}", err=True)
 
-    arguments = dict(settings) | {"seed": seed, "comm": team, "threads": given["threads"]}
-    rounds = library.refine(Network.load(network), *sets, after_round=keep, **arguments)
+    start, asked = Network.load(network), dict(settings, threads=given["threads"])
+    rounds = library.refine(start, *sets, seed=seed, after_round=keep, comm=team, **asked)
     fields, text = _of_training(rounds[-1].trained)
     more, table = _of_trial(rounds[-1].trial)
     text += f"\n{table}\nwrote {shown(target)} after round {len(rounds)}, seed {seed}"
