@@ -246,6 +246,17 @@ def test_a_stopped_run_goes_on_from_its_checkpoint_without_its_path():
     assert np.array_equal(hpcswarm.resume("run.h5").frames["position"], whole.frames["position"])
 
 
+def test_a_late_dead_end_ends_the_run_and_keeps_its_flight(caplog):
+    """The corridor is too narrow to turn in, and longer than what is planned before the flight."""
+    np.savetxt("file", [[-50, 50, 1500, 50], [-50, -50, 1500, -50], [1500, -50, 1500, 50]])
+    route = {"walls": "file", "margin": 20, "meta_step": 1, "meta_horizon": 5, "steer_limit": 3}
+    run = hpcswarm.run(Flock(**ALONE, **route), steps=400, seed=1, out="run.h5")
+    assert "ends early, since no route from (14" in caplog.text
+    assert (run.outcome["dead_end"], run.outcome["wall_crossings"]) == (1, 0)
+    assert 1000 < run.frames["position"][-1, 0, 0] < 1500
+    assert len(hpcswarm.resume("run.h5", steps=500).frames["position"]) == len(run.frames["move"])
+
+
 def test_a_sweep_varies_the_route(capsys):
     flags = "sweep flock --walls boxes --agents 5 --horizon 1 --steps 4 --vary meta-horizon=5,6"
     assert execute([*flags.split(), "--json"]) == 0

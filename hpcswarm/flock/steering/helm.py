@@ -1,10 +1,12 @@
 """Steering's part of the flock's state.
 
 `turns` holds the turn after each of the next moves. A course adds its `path` or `origin`, its
-`walls`, the `progress` along it in steps, and a `tally`. So a run resumes without their files.
+`walls`, the `progress` along it in steps, and a `tally`. So a run resumes without their files. A
+route also has a flag for a `dead_end`.
 """
 
 import functools
+import logging
 import math
 from pathlib import Path
 from typing import Any
@@ -17,7 +19,7 @@ from hpcswarm.flock.parameters import Flock
 from hpcswarm.flock.steering.paths import path_between, path_through, turning_radius
 from hpcswarm.flock.steering.plane import Pose, angle, length, shown, turned, unit
 from hpcswarm.flock.steering.pursuit import pursue
-from hpcswarm.flock.steering.routes import Planner
+from hpcswarm.flock.steering.routes import DeadEnd, Planner
 from hpcswarm.flock.steering.walls import cross_walls, read_walls
 from hpcswarm.model import Line, State
 from hpcswarm.numerics.arrays import Complexes, as_complex, as_pairs
@@ -40,7 +42,7 @@ def first_state(flock: Flock, state: State, is_given: bool) -> State:
     walls = read_walls(flock.walls) if flock.walls else np.empty((0, 2), np.complex128)
     state = state | {"walls": as_pairs(walls), "progress": np.zeros(1), "tally": np.zeros(4)}
     if flock.plans_route:
-        state["origin"] = as_pairs(np.array(origin))
+        state["origin"], state["dead_end"] = as_pairs(np.array(origin)), np.zeros(1, np.int8)
         _course(flock, state, 0, _PLANNED_AHEAD * flock.meta_step)
     else:
         path = (
@@ -66,7 +68,11 @@ def steered(flock: Flock, state: State) -> State:
     """The state after a move, with the turns that come next."""
     if not flock.has_course:
         return state
-    state, deviation = _aimed(flock, state)
+    try:
+        state, deviation = _aimed(flock, state)
+    except DeadEnd as error:
+        logging.getLogger("hpcswarm").warning("The flight ends early, since %s", error)
+        return state | {"dead_end": np.ones(1, np.int8)}
     steps, summed, largest, crossings = state["tally"]
     if not _has_arrived(state):
         steps, summed, largest = steps + 1, summed + deviation, max(largest, deviation)
@@ -84,6 +90,8 @@ def outcome(flock: Flock, state: State) -> dict[str, Any]:
     if "path" in state:
         part = float(state["progress"][0]) / (len(state["path"]) - 1)
         results["path_flown"] = 1.0 if _has_arrived(state) else part
+    if flock.plans_route:
+        results["dead_end"] = int(flock.is_over(state))
     return results | ({"wall_crossings": int(crossings)} if flock.walls else {})
 
 

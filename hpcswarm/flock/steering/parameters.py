@@ -11,6 +11,7 @@ from pydantic import Field, field_validator, model_validator
 
 from hpcswarm.errors import InputError
 from hpcswarm.flock.rules import Rules
+from hpcswarm.model import State
 
 SHIPPED_WALLS = ("boxes", "maze")
 
@@ -109,6 +110,10 @@ class Steering(Rules):
         """The user's files that a first state is made from."""
         walls = None if (self.walls or "").lower() in SHIPPED_WALLS else self.walls
         return tuple(name for name in (self.path, walls, self.network) if name)
+
+    def is_over(self, state: State) -> bool:
+        """Whether the route ahead has met a dead end."""
+        return bool(state.get("dead_end", False))
 
     @property
     def has_course(self) -> bool:

@@ -28,6 +28,10 @@ MOST_CELLS = 500_000
 _HEADINGS = 48
 
 
+class DeadEnd(InputError):
+    """Every sequence of meta-actions comes too near a wall."""
+
+
 class Branches(NamedTuple):
     """Meta-actions: their points (branches, steps), net left turns, and the first of each line."""
 
@@ -82,7 +86,7 @@ class Planner:
         place = self._points[-1]
         counts = self.counts(place, self._turns)
         if not counts.any():
-            raise InputError(
+            raise DeadEnd(
                 f"no route from {shown(place)} keeps {self._margin:.4g} clear of the walls: "
                 "change origin, lower margin, or raise meta_horizon or steer_limit"
             )
