@@ -39,40 +39,10 @@ def covered_arcs(offsets: Complexes, heading: float, tangent: bool) -> Floats:
     """
     starts, ends = np.zeros(len(offsets) + 1), np.zeros(len(offsets) + 1)
     for k, offset in enumerate(offsets):
-        _place(starts, ends, k, *disc_arc(offset, heading, tangent))
+        start, end = disc_arc(offset, heading, tangent)
+        # An arc that passes the heading is cut there. The last place collects the cut-off parts.
+        starts[k], ends[k], ends[-1] = start, min(end, 1.0), max(ends[-1], end - 1)
     return _united(starts, ends)
-
-
-@kernel
-def ellipse_arcs(
-    offsets: Complexes, facings: Complexes, along: float, across: float, heading: float
-) -> Floats:
-    """Like `covered_arcs` with `tangent`, for these semi-axes about the unit vectors `facings`."""
-    starts, ends = np.zeros(len(offsets) + 1), np.zeros(len(offsets) + 1)
-    for k in range(len(offsets)):
-        # Scaled along its axes, the ellipse is a unit circle about this centre.
-        offset = offsets[k] * facings[k].conjugate()
-        centre = complex(offset.real / along, offset.imag / across)
-        squared = centre.real**2 + centre.imag**2
-        if squared <= (1 + MARGIN) ** 2:
-            ends[-1] = 1.0
-        else:
-            leg = math.sqrt(squared - 1)
-            right, left = centre * complex(leg, -1), centre * complex(leg, 1)
-            right = complex(right.real * along, right.imag * across) * facings[k]
-            left = complex(left.real * along, left.imag * across) * facings[k]
-            between = left * right.conjugate()
-            start = (math.atan2(right.imag, right.real) - heading) / math.tau
-            start -= math.floor(start)
-            width = math.atan2(abs(between.imag), between.real) / math.tau
-            _place(starts, ends, k, start, start + width)
-    return _united(starts, ends)
-
-
-@inlined
-def _place(starts: Floats, ends: Floats, k: int, start: float, end: float) -> None:
-    """An arc that passes the heading is cut there. The last place collects the cut-off parts."""
-    starts[k], ends[k], ends[-1] = start, min(end, 1.0), max(ends[-1], end - 1)
 
 
 @compiled
@@ -88,6 +58,65 @@ def _united(starts: Floats, ends: Floats) -> Floats:
             arcs[count, 0], arcs[count, 1] = starts[k], ends[k]
             count += 1
     return arcs[:count]
+
+
+@kernel
+def ellipse_arcs(
+    offsets: Complexes, facings: Complexes, along: float, across: float, heading: float
+) -> Floats:
+    """Like `covered_arcs` with `tangent`, for these semi-axes about the unit vectors `facings`.
+
+    Long bodies hide most of each other, so only the edges that stay in sight become angles.
+    """
+    edges, count = np.empty(2 * len(offsets) + 2), 0
+    into_frame = complex(math.cos(heading), -math.sin(heading))
+    for k in range(len(offsets)):
+        # Scaled along its axes, the ellipse is a unit circle about this centre.
+        offset, facing = offsets[k] * facings[k].conjugate(), facings[k] * into_frame
+        centre = complex(offset.real / along, offset.imag / across)
+        squared = centre.real**2 + centre.imag**2
+        start, end = 0.0, 1.0
+        if squared > (1 + MARGIN) ** 2:
+            leg = math.sqrt(squared - 1)
+            right, left = centre * complex(leg, -1), centre * complex(leg, 1)
+            start = _rank(complex(right.real * along, right.imag * across) * facing)
+            end = _rank(complex(left.real * along, left.imag * across) * facing)
+        if end < start - 0.25:
+            count, end = _cover(edges, count, 0.0, end), 1.0
+        count = _cover(edges, count, start, end)
+    for k in range(count):
+        x = abs(4 * edges[k] - 2) - 1
+        turns = math.atan2(1 - abs(x), x) / math.tau
+        edges[k] = turns if edges[k] < 0.5 else 1 - turns
+    return edges[:count].reshape(-1, 2)
+
+
+@inlined
+def _rank(vector: complex) -> float:
+    """Stands in for an angle: it runs evenly from 0 to 1 round the square |x| + |y| = 1."""
+    half = (1 - vector.real / (abs(vector.real) + abs(vector.imag))) / 4
+    return half if vector.imag >= 0 else 1 - half
+
+
+@inlined
+def _cover(edges: Floats, count: int, start: float, end: float) -> int:
+    """Add an arc to the disjoint ones that `count` ascending edges bound. Returns the new count."""
+    first = last = np.searchsorted(edges[:count], start)
+    while last < count and edges[last] <= end:
+        last += 1
+    # An edge at an even place lies in a gap, and stays.
+    opens, closes = 1 - first % 2, 1 - last % 2
+    if start >= end or (first == last and not opens):
+        return count
+    shift = first + opens + closes - last
+    for k in range(count - last):
+        moved = count - 1 - k if shift > 0 else last + k
+        edges[moved + shift] = edges[moved]
+    if opens:
+        edges[first] = start
+    if closes:
+        edges[first + opens] = end
+    return count + shift
 
 
 @kernel

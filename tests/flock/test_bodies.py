@@ -8,7 +8,7 @@ import hpcswarm
 from hpcswarm import Flock, run
 from hpcswarm.flock import Rules, scores
 from hpcswarm.flock.inspection import sight
-from hpcswarm.numerics.arcs import ellipse_arcs
+from hpcswarm.numerics.arcs import covered_arcs, ellipse_arcs
 from hpcswarm.numerics.ellipses import Ellipses
 from hpcswarm.numerics.lanes import WIDTH
 from hpcswarm.numerics.overlaps import overlap, passes_through
@@ -34,6 +34,16 @@ def test_an_ellipse_covers_the_directions_of_its_outline(along, across):
             np.array([centre]), np.array([facing]), along, across, np.angle(-bearing)
         )
         assert_allclose(arcs - 0.5, [[angles.min(), angles.max()]], atol=1e-5)
+
+
+@pytest.mark.parametrize("bodies", [0, 2, 30, 300, 3000])
+def test_round_ellipses_unite_as_discs_do(bodies):
+    rng = np.random.default_rng(bodies)
+    for heading in rng.uniform(-7, 7, 20):
+        facings, bearings = np.exp(1j * rng.uniform(0, 7, (2, bodies)))
+        offsets = bearings * (1.01 + rng.exponential(bodies, bodies))
+        expected = covered_arcs(offsets, heading, True)
+        assert_allclose(ellipse_arcs(offsets, facings, 1.0, 1.0, heading), expected, 0, 1e-14)
 
 
 def test_a_vertical_tangent_and_an_eye_inside():
