@@ -94,9 +94,23 @@ def _in_space(vectors: Floats) -> Floats:
     return np.pad(np.nan_to_num(vectors), [(0, 0), (0, 3 - vectors.shape[1])])
 
 
+def _semi_axes(tracks: Tracks) -> list[float]:
+    """Those of an elliptical body as an ellipsoid, which lies along x until it is turned."""
+    return [body_radius(tracks) * float(axis) for axis in (*tracks.axes, 1)]
+
+
+def _quaternions(frame: Frame) -> Floats:
+    """The turns from x to the headings, as x, y, z and w."""
+    halves = np.arctan2(frame.directions[:, 1], frame.directions[:, 0]) / 2
+    return np.pad(np.column_stack([np.sin(halves), np.cos(halves)]), [(0, 0), (2, 0)])
+
+
 def _write_xyz(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
     columns = "species:S:1:pos:R:3:velo:R:3:radius:R:1:id:I:1:type:I:1"
-    row = "X " + "%r " * 6 + f"{body_radius(tracks)!r} %d %d\n"
+    row = "X " + "%r " * 6 + f"{body_radius(tracks)!r} %d %d"
+    if is_long := max(tracks.axes) > 1:
+        columns += ":aspherical_shape:R:3:orientation:R:4"
+        row += "".join(f" {axis!r}" for axis in _semi_axes(tracks)) + " %r" * 4
     space = 'pbc="F F F"'
     if tracks.box:
         lattice = " ".join(map(str, np.diag([*tracks.box, 1.0][:3]).ravel()))
@@ -105,8 +119,9 @@ def _write_xyz(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
         for frame in frames:
             file.write(f"{len(frame.ids)}\nProperties={columns} Time={frame.number} {space}\n")
             vectors = (_in_space(frame.positions), _in_space(frame.velocities))
-            table = np.column_stack([*vectors, _whole_ids(tracks, frame), frame.species])
-            file.writelines(row % tuple(values) for values in table.tolist())
+            turns = [_quaternions(frame)] if is_long else []
+            table = np.column_stack([*vectors, _whole_ids(tracks, frame), frame.species, *turns])
+            file.writelines(row % tuple(values) + "\n" for values in table.tolist())
 
 
 def _write_gsd(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
@@ -138,5 +153,9 @@ def _write_gsd(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
             particles.position = np.minimum(positions - origin, inside)
             particles.velocity = _in_space(frame.velocities)
             particles.diameter = np.full(len(positions), diameter)
+            if max(tracks.axes) > 1:
+                shape = {"type": "Ellipsoid"} | dict(zip("abc", _semi_axes(tracks), strict=True))
+                particles.type_shapes = [shape] * len(types)
+                particles.orientation = np.roll(_quaternions(frame), 1, axis=1)
             written.log = {"origin": origin, "particles/id": _whole_ids(tracks, frame)}
             file.append(written)

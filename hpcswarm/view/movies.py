@@ -89,13 +89,10 @@ def _render(
     radius = max(body_radius(tracks) * scale, least_radius(len(paths), tracks) * side / 1.6, 0.5)
     paths = on_screen(paths)
     _paint(pixels, paths, colours, max(radius / 4, 0.5), 0.35)
-    bodies = np.repeat(paths[:, :1], 2, axis=1)
     if max(tracks.axes) > 1:
-        # An ellipse is painted as a rod with round ends.
-        long_axes = frames[-1].directions * [1, -1] * (tracks.axes[0] - 1)
-        long_axes += frames[-1].directions[:, ::-1] * (tracks.axes[1] - 1)
-        bodies += radius * np.stack([long_axes, -long_axes], axis=1)
-    _paint(pixels, bodies, colours, radius, 1.0)
+        _paint_ellipses(pixels, paths[:, 0], frames[-1].directions, colours, radius, tracks.axes)
+    else:
+        _paint(pixels, np.repeat(paths[:, :1], 2, axis=1), colours, radius, 1.0)
     for points, ink, width in strokes(tracks.scenery, tracks.box):
         inks = np.array([PALETTE.index(ink)])
         _paint(pixels, on_screen(points)[None], inks, max(width * side / 1200, 0.5), 1.0)
@@ -109,6 +106,24 @@ def _render(
     shades, strip = np.asarray(caption) // (256 // SHADES), pixels[-3 * margin :]
     strip[shades > 0] = PALETTE.index(INK) * SHADES + shades[shades > 0]
     return pixels
+
+
+def _paint_ellipses(
+    pixels: Array,
+    centres: Floats,
+    facings: Floats,
+    colours: Integers,
+    radius: float,
+    axes: tuple[float, float],
+) -> None:
+    """An ellipse is the union of the round-ended lines that fit it, along its long axis."""
+    ahead, long = facings * [1, -1], radius * max(axes)
+    way = ahead if axes[0] > axes[1] else ahead[:, ::-1] * [1, -1]
+    focus = math.sqrt(long**2 - radius**2)
+    # The radii fall in equal steps, from the short semi-axis to the curvature's at the tips.
+    for size in np.linspace(radius, radius**2 / long, 2 + 4 * math.ceil(radius)).tolist():
+        half = focus * math.sqrt(max(1 - (size / radius) ** 2, 0)) * way
+        _paint(pixels, np.stack([centres - half, centres + half], axis=1), colours, size, 1.0)
 
 
 def round_length(most: float) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image, ImageSequence
+from scipy.spatial.transform import Rotation
 from support import Toy
 
 import hpcswarm
@@ -44,6 +45,20 @@ def test_gsd_keeps_the_digits_of_a_flock_far_away(run):
         (last.particles.position + last.log["origin"])[:, :2], run.state["position"], 0, 1e-5
     )
     assert (abs(last.particles.position) <= last.configuration.box[:3] / 2).all()
+
+
+def test_exports_hold_the_shapes_and_headings_of_ellipses():
+    flock = hpcswarm.Flock(elongation=3, long_axis="across", radius=2)
+    run = hpcswarm.run(flock, steps=0, start={"position": [[0, 0], [0, 50]], "heading": [1, -2]})
+    hpcswarm.export(run, "a.xyz")
+    hpcswarm.export(run, "a.gsd")
+    columns = ase.io.read("a.xyz").arrays
+    with gsd.hoomd.open("a.gsd") as frames:
+        particles = frames[0].particles
+    assert columns["aspherical_shape"].tolist() == [[2, 6, 2]] * 2
+    assert particles.type_shapes == [{"type": "Ellipsoid", "a": 2, "b": 6, "c": 2}]
+    for turns in (columns["orientation"], particles.orientation[:, [1, 2, 3, 0]]):
+        assert_allclose(Rotation.from_quat(turns).as_rotvec(), [[0, 0, 1], [0, 0, -2]], atol=1e-6)
 
 
 def test_gsd_holds_species_and_a_changing_population():

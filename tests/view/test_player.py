@@ -1,9 +1,12 @@
+import base64
+import io
 import os
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
@@ -118,3 +121,24 @@ def test_a_crowd_shows_each_agent_in_its_colour_and_the_nearer_in_front(browser)
         return [[...pixel], data.palettes.heading[frameAt(0).heading[front.row]]];
     """)
     assert "#" + bytes(found).hex() == expected + "ff"
+
+
+@pytest.mark.parametrize(
+    ("senses", "behind"),
+    [
+        ({}, True),
+        ({"blind_spot": 90}, False),
+        ({"blind_spot": 90, "blind_sensors": "rescaled"}, False),
+    ],
+)
+def test_an_agent_sees_ellipses_except_in_its_blind_spot(browser, senses, behind):
+    way = 20 * np.array([np.cos(1), np.sin(1)])
+    start = {"position": [0 * way, way, -way], "heading": [1, 1, 1]}
+    flock = hpcswarm.Flock(elongation=3, long_axis="across", **senses)
+    hpcswarm.run(flock, steps=0, start=start, out="a.h5")
+    assert execute(["view", "a.h5"]) == 0
+    click_agent(browser, opened(browser, "a.html")("swarm"), 0)
+    places = browser.execute_script("return view.dots.map(d => [d.x, d.y])")
+    image = Image.open(io.BytesIO(base64.b64decode(picture(browser).split(",")[1])))
+    before_others = 0.2 * np.array(places[0]) + 0.8 * np.array(places[1:])
+    assert [image.getpixel(tuple(place))[3] > 0 for place in before_others] == [True, behind]

@@ -40,6 +40,22 @@ def rows_with(colour, pixels):
     return np.nonzero(abs(pixels[:540] - to_rgb(colour)).max(axis=2) < 0.15)[0]
 
 
+@pytest.mark.parametrize(("long_axis", "angle"), [("along", 0.5), ("across", 0.5 - np.pi / 2)])
+def test_a_movie_paints_true_ellipses(long_axis, angle):
+    flock, start = (
+        Flock(elongation=5, long_axis=long_axis),
+        {"position": [[0, 0]], "heading": [0.5]},
+    )
+    pixels = last_pixels(hpcswarm.run(flock, steps=0, start=start))[:540]
+    inks = (1 - pixels).max(axis=2)
+    rows, columns = np.indices(inks.shape).reshape(2, -1)
+    variances, axes = np.linalg.eigh(np.cov(columns, -rows, aweights=inks.ravel()))
+    short, long = 2 * np.sqrt(variances)
+    assert long / short == pytest.approx(5, rel=0.04)
+    assert np.arctan(axes[1, 1] / axes[0, 1]) == pytest.approx(angle, abs=0.01)
+    assert inks.sum() / inks.max() == pytest.approx(np.pi * long * short, rel=0.01)
+
+
 def test_a_box_is_shown_whole_and_no_trail_crosses_it():
     start = {"position": [[9.9, 5], [5, 5]], "heading": [0, 0]}
     run = hpcswarm.run(Vicsek(box=10, noise=0, speed=0.05), steps=4, start=start)
