@@ -9,15 +9,8 @@ from hpcswarm.numerics.arrays import Complexes, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, kernel
 from hpcswarm.numerics.hilbert import hilbert_order
 from hpcswarm.numerics.lanes import WIDTH, fill, lane, load, maximum, padded
-from hpcswarm.numerics.views import (
-    TURN_BITS,
-    UNKNOWN,
-    Discs,
-    Eyes,
-    look,
-    make_views,
-    offsets_from,
-)
+from hpcswarm.numerics.looking import look
+from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Discs, Eyes, make_views, offsets_from
 
 
 def covered_fractions(centres: Complexes, tangent: bool) -> Floats:

@@ -14,7 +14,8 @@ from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, compiled
 from hpcswarm.numerics.exact import exact_view
 from hpcswarm.numerics.lanes import WIDTH, lane, load, minimum, store, to_float32
-from hpcswarm.numerics.views import UNKNOWN, Bodies, Eyes, Views, look, make_views
+from hpcswarm.numerics.looking import look
+from hpcswarm.numerics.views import UNKNOWN, Bodies, Eyes, Views, make_views
 
 TOLERANCE = 1e-4
 """The relative error of a score, at most."""

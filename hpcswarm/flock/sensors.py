@@ -20,7 +20,8 @@ from hpcswarm.numerics.lanes import (
     store,
     where,
 )
-from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Bodies, Eyes, Views, look, make_views
+from hpcswarm.numerics.looking import look
+from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Bodies, Eyes, Views, make_views
 
 _WORD = 32
 

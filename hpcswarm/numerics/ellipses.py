@@ -1,4 +1,4 @@
-"""What `views.look` needs in order to see ellipses, by their true outlines.
+"""What `looking.look` needs in order to see ellipses, by their true outlines.
 
 Scaled along its axes, an ellipse is a unit circle. Its tangents are taken there, and scaled back.
 """

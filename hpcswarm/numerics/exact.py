@@ -1,4 +1,4 @@
-"""One eye's view in float64, for where the rounding of `views.look` might matter."""
+"""One eye's view in float64, for where the rounding of `looking.look` might matter."""
 
 import math
 

@@ -11,8 +11,9 @@ from hpcswarm.flock.inspection import sight
 from hpcswarm.numerics.arcs import covered_arcs, ellipse_arcs
 from hpcswarm.numerics.ellipses import Ellipses
 from hpcswarm.numerics.lanes import WIDTH
+from hpcswarm.numerics.looking import look
 from hpcswarm.numerics.overlaps import overlap, passes_through
-from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Eyes, look, make_views
+from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Eyes, make_views
 from hpcswarm.view import draw_snapshot
 
 AXES = [(3.0, 1.0), (1.0, 2.0), (1.0, 1.0), (20.0, 1.0)]

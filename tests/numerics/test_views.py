@@ -8,8 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from hpcswarm.numerics.arcs import covered_arcs
 from hpcswarm.numerics.hilbert import hilbert_order
 from hpcswarm.numerics.lanes import WIDTH
+from hpcswarm.numerics.looking import look
 from hpcswarm.numerics.network import sort_lanes
-from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Discs, Eyes, look, make_views
+from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Discs, Eyes, make_views
 
 sort_rows = numba.njit(lambda rows, count: sort_lanes(rows, count))
 
