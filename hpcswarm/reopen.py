@@ -123,5 +123,5 @@ def _moved(header: Header, functions: Sequence[str]) -> dict[str, str]:
 
 def _model_of(header: Header) -> Model:
     """For a sweep, this is its first point."""
-    varied = header.sweep["vary"] if header.sweep else {}
-    return model_class(header.model)(**header.parameters, **{n: v[0] for n, v in varied.items()})
+    varied = next(grid_of(header).points()) if header.sweep else {}
+    return model_class(header.model)(**header.parameters, **varied)

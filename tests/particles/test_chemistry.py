@@ -210,6 +210,18 @@ def test_a_sweep_keeps_the_recipes_that_it_began_with(caplog):
     assert "b.txt has changed" in caplog.text
 
 
+def test_a_sweep_resumes_without_its_recipe_files():
+    for name in ("rotary", "blobs"):
+        Path(f"{name}.txt").write_text(str(RECIPES[name]))
+    command = ["sweep", "chemistry", "--vary=recipe=rotary.txt,blobs.txt", "--steps=9", "--seed=1"]
+    assert execute([*command, "--out=whole.h5"]) == 0
+    assert execute([*command, "--out=parts.h5", "--walltime=1e-6"]) != 0
+    for file in Path().glob("*.txt"):
+        file.unlink()
+    hpcswarm.resume("parts.h5")
+    assert contents("parts.h5") == contents("whole.h5")
+
+
 def test_ranks_and_threads_give_the_same_bits():
     hpcswarm.run(Chemistry(**LIVELY), steps=90, seed=2, every=30, out="one.h5", threads=1)
     command = ["chemistry", *flags(LIVELY), "--steps=90", "--seed=2", "--every=30", "--threads=2"]
