@@ -3,9 +3,10 @@
 import math
 
 from hpcswarm.parallel.team import Comm, Team
+from hpcswarm.parameters import Seeded
 from hpcswarm.pso.stability.curves import crossing, mean_square_alpha
 from hpcswarm.pso.stability.fates import convergence_probability
-from hpcswarm.pso.stability.parameters import Ray, Seeded
+from hpcswarm.pso.stability.parameters import Ray
 from hpcswarm.pso.stability.sampling import Estimate, led
 
 
