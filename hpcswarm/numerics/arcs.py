@@ -101,7 +101,7 @@ def _rank(vector: complex) -> float:
 @inlined
 def _cover(edges: Floats, count: int, start: float, end: float) -> int:
     """Add an arc to the disjoint ones that `count` ascending edges bound. Returns the new count."""
-    first = last = np.searchsorted(edges[:count], start)
+    first = last = int(np.searchsorted(edges[:count], start))
     while last < count and edges[last] <= end:
         last += 1
     # An edge at an even place lies in a gap, and stays.
