@@ -45,6 +45,9 @@ def from_file(text):
         (FLAT.replace(", ", ";").replace(".", ","), ""),
         (BOTH.replace(".", ","), ""),
         (f"# mine\n{YELLOW}  # yellow 1\n{RED} // red", ""),
+        ("Cell\ncount,R,Vn,Vm,c1,c2,c3,c4,c5\n" + FLAT, "Cell"),
+        ("N,R,Vn,Vm,c1,c2,c3,c4,c5\n" + FLAT, ""),
+        (f"> {YELLOW}\n> > {RED}".replace("*", "\\*"), ""),
     ],
 )
 def test_a_recipe_is_read_however_it_is_pasted(text, name):
@@ -73,6 +76,8 @@ def test_a_recipe_is_read_however_it_is_pasted(text, name):
         (BOTH.replace("50 *", "50.5 *"), "line 2: count = 50.5: must be a whole number"),
         (BOTH.replace("300 *", "3OO *"), "line 1: count = 3OO"),
         (BOTH.replace("300 *", "3,000 *"), "line 1: write the count 3,000 as digits only"),
+        (BOTH.replace("300 *", "3.000 *"), "line 1: write the count 3.000 as digits only"),
+        ("count,Vn,R,Vm,c1,c2,c3,c4,c5\n" + FLAT, "line 1: put the columns in the order"),
         (BOTH.replace("300 *", "3 000 *"), "line 1: "),
         (BOTH.replace("300 *", "many *"), "line 1: "),
         ("300 * (20.5, 1.94\n" + RED, "line 1: this species has 3 numbers"),
@@ -131,6 +136,12 @@ def test_values_above_sayamas_maxima_are_kept_with_a_warning(caplog):
         model.check()
     assert model.species[1].pace == 1.5
     assert "pace_2 is above 1" in caplog.text
+
+
+def test_a_share_without_switching_is_refused():
+    Chemistry(share_2=0.1, switching=0).check()
+    with pytest.raises(InputError, match="share_2 has no effect without switching"):
+        Chemistry(share_2=0.1).check()
 
 
 @pytest.mark.parametrize(

@@ -14,16 +14,13 @@ from hpcswarm.errors import InputError, unknown
 from hpcswarm.model import Model, Spread, State
 from hpcswarm.particles import chemistry
 from hpcswarm.particles.chemistry.reader import LARGEST, checked, parse_recipe, read_recipe
-from hpcswarm.particles.chemistry.recipes import RECIPES, SAYAMAS_MAXIMA, Recipe, Species
+from hpcswarm.particles.chemistry.recipes import RECIPES, SAYAMAS_MAXIMA, SYMBOLS, Recipe, Species
 
 if TYPE_CHECKING:
     from hpcswarm.analysis.averages import Average
 
 MOST_PARTICLES = 10_000_000
 
-_SYMBOLS = dict(
-    zip(("r", "vn", "vm", "c1", "c2", "c3", "c4", "c5"), Species._fields[1:], strict=True)
-)
 _PER_SPECIES = (*Species._fields, "share")
 _parsed = functools.lru_cache(64)(parse_recipe)
 
@@ -173,6 +170,9 @@ class Chemistry(Model):
         return self.slots * (400 + 80 * min(len(radii), 40))
 
     def check(self) -> None:
+        for name in self.model_extra or ():
+            if name.startswith("share") and "switching" not in self.model_fields_set:
+                raise InputError(f"{name} has no effect without switching; counts set the mixture")
         for number, kind in enumerate(self.species, 1):
             for name, most in SAYAMAS_MAXIMA.items():
                 if getattr(kind, name) > most:
@@ -205,8 +205,8 @@ def _unknown(name: str) -> InputError:
     """Suggest a parameter of the species that the user has numbered, also for a symbol like c3."""
     stem, _, number = name.rpartition("_")
     number = number if number.isdigit() and number.strip("0") else "1"
-    if stem in _SYMBOLS:
-        return InputError(f"unknown parameter {name!r}: did you mean '{_SYMBOLS[stem]}_{number}'?")
+    if stem in SYMBOLS:
+        return InputError(f"unknown parameter {name!r}: did you mean '{SYMBOLS[stem]}_{number}'?")
     numbered = [f"{parameter}_{number}" for parameter in _PER_SPECIES]
     return unknown("parameter", name, [*Chemistry.model_fields, *numbered])
 

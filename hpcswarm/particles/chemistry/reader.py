@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hpcswarm.errors import InputError, unknown
-from hpcswarm.particles.chemistry.recipes import RECIPES, Recipe, Species
+from hpcswarm.particles.chemistry.recipes import RECIPES, SYMBOLS, Recipe, Species
 
 LARGEST = 1e9
 MOST_SPECIES, MOST_BYTES = 10_000, 2_000_000
@@ -70,7 +70,7 @@ def parse_recipe(text: str, source: str = "the recipe") -> Recipe:
             if side is not None:
                 raise InputError(f"{where}: the side is given twice")
             side = checked("side", stated[1], where)
-        else:
+        elif not _is_a_header(line, f"{source}, line {number}"):
             lines.append((number, line))
     name, lines = _without_name(lines)
     species = _species_in(_with_decimal_points(lines, source), source)
@@ -98,14 +98,25 @@ def checked(name: str, value: Any, where: str = "") -> Any:
 
 
 def _plain_lines(text: str) -> Lines:
-    """Those that say anything, without comments and a word processor's characters."""
+    """Those that say anything, without comments, Markdown and a word processor's characters."""
     text = unicodedata.normalize("NFKC", text).translate({0x2212: "-", 0x2013: "-", 0x2217: "*"})
-    text = re.sub("[\u200b\ufeff]", "", text)
+    text = re.sub(r"[\u200b\ufeff]|\\(?=\*)|^[ \t]*+[>•][> \t]*+", "", text, flags=re.MULTILINE)
     lines = (
         re.sub(r"(#(?!\d|N/A|[A-Z/0]+[!?])|//).*", "", line).strip()
         for line in io.StringIO(text, None)
     )
     return [(n, line) for n, line in enumerate(lines, 1) if re.search(rf"\w|{_MARK}", line)]
+
+
+def _is_a_header(line: str, where: str) -> bool:
+    """Whether a line names the columns. It must not give them in another order."""
+    words = re.findall(r"\w+", line.lower().replace("top speed", "top_speed"))
+    named = [name for word in words if (name := SYMBOLS.get(word, word)) in Species._fields]
+    if len(named) < 5:
+        return False
+    if named != sorted(named, key=Species._fields.index):
+        raise InputError(f"{where}: put the columns in the order count, R, Vn, Vm, c1 to c5")
+    return not _is_mostly_numbers(line)
 
 
 def _is_mostly_numbers(line: str) -> bool:
@@ -146,7 +157,7 @@ def _with_decimal_points(lines: Lines, source: str) -> Lines:
     """Commas are decimal if there is no point, and they cannot be what separates the numbers."""
     text = "\n".join(line for _, line in lines)
     for number, line in lines:
-        if grouped := re.search(r"(?<![\d.,])\d{1,3},\d{3}(?=\s*\*)", line):
+        if grouped := re.search(r"(?<![\d.,])\d{1,3}[,.]\d{3}(?=\s*\*)", line):
             raise InputError(
                 f"{source}, line {number}: write the count {grouped[0]} as digits only"
             )

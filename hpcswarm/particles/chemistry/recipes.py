@@ -31,6 +31,9 @@ class Species(NamedTuple):
         return f"{self.count} * ({', '.join(map(_digits, self[1:]))})"
 
 
+SYMBOLS = dict(
+    zip(("r", "vn", "vm", "c1", "c2", "c3", "c4", "c5"), Species._fields[1:], strict=True)
+)
 SAYAMAS_MAXIMA = dict(zip(Species._fields[1:], (300, 20, 40, 1, 1, 100, 0.5, 1), strict=True))
 
 
