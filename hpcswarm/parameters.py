@@ -40,6 +40,10 @@ class Parameters(pydantic.BaseModel):
         """A copy with some parameters changed."""
         return type(self)(**{**self.model_dump(exclude_unset=True), **changes})
 
+    def input_files(self) -> tuple[str, ...]:
+        """The user's files that are read anew for each first state."""
+        return ()
+
     @pydantic.field_validator("*", mode="before")
     @classmethod
     def _as_people_write_it(cls, value: Any, field: pydantic.ValidationInfo) -> Any:

@@ -72,7 +72,7 @@ def gather(out: str, overwrite: bool, as_json: bool, quiet: bool, **given: Any) 
     samples.require_gatherable(flock, size.steps, team)
     if given["dry_run"]:
         missing = len(folders.missing_runs(folder, label, size.runs, overwrite))
-        report.estimated(_estimate(flock, missing, size.steps, team), as_json)
+        report.estimated(_estimate(flock, missing, size.steps, team), as_json, is_merged=False)
         return
     with claim(folder / folders.LABEL), report.progress("run", quiet) as progress:
         filling = folders.fill(folder, label, size.runs, overwrite, team, replacing)

@@ -144,7 +144,7 @@ def with_error(mean: float, error: float) -> str:
     return f"{mean:.{decimals}f} +/- {error:.{decimals}f}"
 
 
-def estimated(estimate: Estimate, as_json: bool) -> None:
+def estimated(estimate: Estimate, as_json: bool, is_merged: bool = True) -> None:
     """Print the result of a dry run."""
     if as_json:
         print_json(estimate._asdict())
@@ -153,7 +153,8 @@ def estimated(estimate: Estimate, as_json: bool) -> None:
     hours = estimate.core_seconds / 3600
     click.echo(f"time    about {wall} on {estimate.cores} cores ({hours:.2g} core-hours)")
     click.echo(f"memory  up to {in_bytes(estimate.memory)} per node")
-    click.echo(f"disk    {in_bytes(estimate.disk)}, and as much again while it is merged")
+    meanwhile = ", and as much again while it is merged" if is_merged else ""
+    click.echo(f"disk    {in_bytes(estimate.disk)}{meanwhile}")
 
 
 def _plain(value: Any) -> Any:

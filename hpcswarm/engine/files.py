@@ -1,8 +1,9 @@
 """Write files so that a kill at any instant leaves the old one or the new one, whole."""
 
 import contextlib
+import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
@@ -29,6 +30,21 @@ def output_path(path: PathLike, overwrite: bool) -> Path:
 def shown(path: Path) -> Path:
     """The path as short as the user would type it."""
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def file_digests(names: Iterable[str]) -> dict[str, str]:
+    """A short text that changes with the file, for each of these that exists."""
+    paths = {name: Path(name).expanduser() for name in names}
+    return {
+        name: hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+        for name, path in paths.items()
+        if path.is_file()
+    }
+
+
+def changed_files(earlier: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    """The names that have different `file_digests`."""
+    return [name for name, digest in now.items() if earlier.get(name, digest) != digest]
 
 
 @contextlib.contextmanager

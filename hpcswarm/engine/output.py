@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hpcswarm.engine import hdf
-from hpcswarm.engine.files import PathLike, output_path, shown
+from hpcswarm.engine.files import PathLike, changed_files, output_path, shown
 from hpcswarm.engine.journal import START, Journal, claim, is_claimed
 from hpcswarm.engine.provenance import Header, Job
 from hpcswarm.errors import InputError, Stopped
@@ -82,6 +82,13 @@ class Output:
                     f"{self} has {name} = {had}, not {has}: "
                     "keep its settings, or choose another name"
                 )
+        for name in changed_files(earlier.inputs, wanted.inputs):
+            change = f"{name} has changed since {self} was begun"
+            # Each new cell would read the file, whereas a run's state holds what it read.
+            if wanted.sweep:
+                raise InputError(f"{change}: put it back, or choose another name")
+            logging.getLogger("hpcswarm").warning("%s. A saved state keeps what it held.", change)
+        wanted.inputs = wanted.inputs | earlier.inputs
         if earlier.code and wanted.code and earlier.code != wanted.code:
             logging.getLogger("hpcswarm").warning(
                 "Your code has changed since %s was begun. What it holds already is kept.", self

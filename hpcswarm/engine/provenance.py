@@ -80,6 +80,7 @@ class Header(pydantic.BaseModel):
         start: A digest of the user's start, if there was one.
         sweep: The grid and its options, for a sweep.
         contents: For each varied parameter, what the model took from the files that it names.
+        inputs: A digest of each of the model's `input_files`, from when it was first read.
         functions: The user's functions that the model's parameters name.
         bound: The plain values that the user's functions have bound or enclosed.
         code: A digest of the source of the user's functions.
@@ -97,6 +98,7 @@ class Header(pydantic.BaseModel):
     start: str | None = None
     sweep: dict[str, Any] | None = None
     contents: dict[str, dict[str, Any]] = {}
+    inputs: dict[str, str] = {}
     functions: list[str] = []
     bound: dict[str, Any] = {}
     code: str | None = None

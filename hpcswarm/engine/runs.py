@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from hpcswarm.engine import trajectory
 from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.files import PathLike
+from hpcswarm.engine.files import PathLike, file_digests
 from hpcswarm.engine.journal import Journal
 from hpcswarm.engine.loop import Segment, advance, trajectory_bytes
 from hpcswarm.engine.output import Output, claimed
@@ -104,6 +104,7 @@ def header_of(model: Model, schedule: Schedule, start: State | None) -> Header:
         defaults={name: field.default for name, field in type(model).model_fields.items()},
         schedule=schedule,
         start=digest(start),
+        inputs=file_digests(model.input_files()),
         functions=list(model.user_code()),
         code=source_digest(map(UserFunction, model.user_code())),
     )

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hpcswarm.engine.clock import Clock
+from hpcswarm.engine.files import changed_files, file_digests
 from hpcswarm.engine.journal import Journal
 from hpcswarm.engine.loop import Segment, advance
 from hpcswarm.engine.output import Output
@@ -21,6 +22,7 @@ from hpcswarm.engine.runs import continue_file, header_of, read_or_compute
 from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.engine.sweeps.grid import RESERVED, Grid
 from hpcswarm.engine.sweeps.results import Results
+from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.parallel.team import Team
@@ -99,6 +101,7 @@ class ModelCells:
         running: The folder for the checkpoints of cells under way, if the sweep has a file.
         kept: The folder for their trajectories, if those are wanted.
         id: The sweep's.
+        inputs: The digests that the model's `input_files` had when the sweep began.
     """
 
     grid: Grid
@@ -110,6 +113,7 @@ class ModelCells:
     running: Path | None = None
     kept: Path | None = None
     id: str = ""
+    inputs: dict[str, str] = dataclasses.field(default_factory=dict)
 
     def __call__(self, task: Task, team: Team) -> Answer:
         columns = self.grid.values_of(task.cells)
@@ -132,6 +136,8 @@ class ModelCells:
 
     def _run(self, model: Model, schedule: Schedule, key: int, name: str, team: Team) -> Run:
         assert schedule.seed is not None
+        for file in changed_files(self.inputs, file_digests(model.input_files())):
+            raise InputError(f"{file} has changed since the sweep began: put it back, and resume")
         clock = Clock(self.pace, team.stop)
         if self.kept:
             output = Output(self.kept / f"{urllib.parse.quote(name, safe='=')}.h5")

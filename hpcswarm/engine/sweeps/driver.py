@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.files import PathLike
+from hpcswarm.engine.files import PathLike, file_digests
 from hpcswarm.engine.loop import trajectory_bytes
 from hpcswarm.engine.output import Output, claimed
 from hpcswarm.engine.provenance import Header
@@ -194,6 +194,7 @@ class _ModelSweep:
         self.header = header_of(cells.model, cells.schedule, cells.start)
         self.header.kind, self.header.functions = "sweep", found.user_code
         self.header.contents = cells.grid.contents
+        self.header.inputs = cells.inputs = file_digests(found.input_files)
         self.header.code = source_digest([*cells.observers, *map(UserFunction, found.user_code)])
         for observer in cells.observers:
             settings = settings_of(observer).items()

@@ -18,7 +18,7 @@ BYTES_PER_CELL = 200
 class Survey(NamedTuple):
     """Each point's `work`, and the points that need the least work, the most, and most memory.
 
-    `user_code` names the user's functions that any point calls.
+    `user_code` names the user's functions that any point calls, and `input_files` those it reads.
     """
 
     work: Floats
@@ -26,6 +26,7 @@ class Survey(NamedTuple):
     dearest: Model
     largest: Model
     user_code: list[str]
+    input_files: list[str]
 
 
 def read_varied_files(model: Model, grid: Grid, earlier: Header | None) -> None:
@@ -57,15 +58,17 @@ def survey(model: Model, grid: Grid, start: State | None) -> Survey:
     """Raises `InputError` for the first point that the model refuses."""
     work: list[float] = []
     user_code: set[str] = set()
+    files: set[str] = set()
     for values in grid.points():
         point = model.replace(**values)
         point = point.starting_from(start) if start else point
         point.check()
         user_code.update(point.user_code())
+        files.update(point.input_files())
         if not work:
             cheapest = dearest = largest = point
         work.append(point.work())
         cheapest = min(cheapest, point, key=lambda other: other.work())
         dearest = max(dearest, point, key=lambda other: other.work())
         largest = max(largest, point, key=lambda other: other.memory())
-    return Survey(np.array(work), cheapest, dearest, largest, sorted(user_code))
+    return Survey(np.array(work), cheapest, dearest, largest, sorted(user_code), sorted(files))

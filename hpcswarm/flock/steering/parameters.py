@@ -107,7 +107,6 @@ class Steering(Rules):
         return self
 
     def input_files(self) -> tuple[str, ...]:
-        """The user's files that a first state is made from."""
         walls = None if (self.walls or "").lower() in SHIPPED_WALLS else self.walls
         return tuple(name for name in (self.path, walls, self.network) if name)
 
