@@ -144,14 +144,17 @@ def _layouts(x: Floats, v: Floats, species: Array, scales: list[_Scale]) -> Iter
 
 
 def _worth_sorting(x: Floats, scales: list[_Scale]) -> list[_Scale]:
-    """A species that sees a quarter of the swarm needs no grid, so the finest one serves it."""
-    if len(scales) == 1:
+    """In the plane, a species that sees half the swarm is served by the finest grid.
+
+    In three dimensions that grid's rows are short, and too many blocks would span two of them.
+    """
+    if len(scales) == 1 or x.shape[1] == 3:
         return scales
     sample = x[:: len(x) // _SAMPLE]
     offsets = sample[:, None] - sample
     squared = np.sort(np.einsum("ijk,ijk->ij", offsets, offsets), axis=None)
     finest, *coarser = scales
-    coarser = [scale for scale in coarser if scale.radius**2 < squared[len(squared) // 4]]
+    coarser = [scale for scale in coarser if scale.radius**2 < squared[len(squared) // 2]]
     return [finest._replace(served=finest.served | [finest, *coarser][-1].wide), *coarser]
 
 
