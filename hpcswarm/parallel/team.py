@@ -4,6 +4,7 @@ import collections
 import contextlib
 import operator
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
@@ -14,7 +15,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.parallel import launch
 from hpcswarm.parallel.resources import Seat, cores_of, in_bytes, own_seat
-from hpcswarm.parallel.shares import UNMEASURED, Piece, Share, cuts_by_cost, evaluate
+from hpcswarm.parallel.shares import ROUND, UNMEASURED, Piece, Share, cuts_by_cost, evaluate
 from hpcswarm.parallel.stop import Abandoned, Stop
 from hpcswarm.parallel.wire import Wire
 
@@ -22,8 +23,11 @@ Outcome = TypeVar("Outcome")
 Comm: TypeAlias = Any
 """An mpi4py communicator, a `Team`, or None for this process alone."""
 
+_Reply: TypeAlias = tuple[list[Piece], str, BaseException | None]
+
 MOST_THREADS = 1024
 _INTERPRETER_BYTES = 250e6
+_LOSSES_IN_A_ROW = 3
 
 
 class Team:
@@ -56,6 +60,8 @@ class Team:
             self.wire.spin = 0.02
         self._pool = ThreadPoolExecutor(MOST_THREADS)
         self._costs: dict[object, Floats] = {}
+        self._losses: collections.Counter[object] = collections.Counter()
+        self._kept_until: dict[object, float] = {}
         self._leading = False
 
     def close(self) -> None:
@@ -123,10 +129,9 @@ class Team:
         while len(pending):
             if heed_stop and self.stop:
                 raise Abandoned
-            cuts = cuts_by_cost(costs[pending], threads)
             # A first round covers every index in order, so their list need not travel.
             listed = None if results is None else pending
-            replies = self.everywhere(_do_share, work, arguments, listed, cuts, threads)
+            replies = self._do_round(work, arguments, listed, costs[pending], threads)
             missing = np.zeros(count, np.bool_)
             missing[pending] = True
             for pieces, reason, error in replies:
@@ -142,6 +147,28 @@ class Team:
             pending = np.flatnonzero(missing)
         assert results is not None
         return results
+
+    def _do_round(
+        self,
+        work: Callable[..., Array],
+        arguments: tuple[Any, ...],
+        listed: Array | None,
+        costs: Floats,
+        threads: list[int],
+    ) -> list[_Reply]:
+        """Share the work, unless its messages have just been costing more than the ranks gave."""
+        began = time.perf_counter()
+        if self.wire.size == 1 or began < self._kept_until.get(work, 0):
+            cuts = cuts_by_cost(costs, threads[:1])
+            return [_evaluate_share(self, work, arguments, listed, cuts, threads)]
+        cuts = cuts_by_cost(costs, threads)
+        replies = self.everywhere(_do_share, work, arguments, listed, cuts, threads)
+        alone = sum(piece.seconds for pieces, _, _ in replies for piece in pieces) / threads[0]
+        self._losses[work] = self._losses[work] + 1 if time.perf_counter() - began > alone else 0
+        if self._losses[work] == _LOSSES_IN_A_ROW:
+            # No longer than a round, because only a shared map hears of the others' signals.
+            self._losses[work], self._kept_until[work] = 0, time.perf_counter() + ROUND
+        return replies
 
     def require_memory(self, per_thread: float, per_rank: float = 0, rank_0: float = 0) -> float:
         """Refuse work that cannot fit. Returns the bytes needed on the busiest node."""
@@ -171,14 +198,18 @@ class Team:
         return outcome
 
 
-def _do_share(
+def _do_share(team: Team, *task: Any) -> list[_Reply]:
+    return team.wire.gather(_evaluate_share(team, *task))
+
+
+def _evaluate_share(
     team: Team,
     work: Callable[..., Array],
     arguments: tuple[Any, ...],
     listed: Array | None,
     cuts: list[tuple[int, int, float]],
     threads: list[int],
-) -> list[tuple[list[Piece], str, BaseException | None]]:
+) -> _Reply:
     first, last, seconds = cuts[team.wire.rank]
     indices = np.arange(first, last) if listed is None else listed[first:last]
     share, pieces, error = Share(indices, seconds, threads[team.wire.rank]), [], None
@@ -186,7 +217,7 @@ def _do_share(
         pieces = evaluate(lambda chunk: work(chunk, *arguments), share, team._pool)
     except (Exception, SystemExit) as raised:
         error = team.wire.portable(raised)
-    return team.wire.gather((pieces, team.stop.reason, error))
+    return pieces, team.stop.reason, error
 
 
 @contextlib.contextmanager

@@ -23,7 +23,7 @@ def comm():
     return MPI.COMM_WORLD
 
 
-def process_ids(indices):
+def process_ids(indices, *_):
     return np.full(len(indices), os.getpid())
 
 
@@ -31,6 +31,13 @@ def test_every_rank_evaluates_a_share(comm):
     with team_of(comm) as team:
         found = team.lead(lambda: team.map(process_ids, 100))
     assert set(found.tolist()) == set(comm.allgather(os.getpid()))
+
+
+def test_work_that_costs_less_than_its_messages_comes_to_stay_on_rank_0(comm):
+    with team_of(comm, threads=1) as team:
+        heavy = np.zeros(10**6)
+        maps = team.lead(lambda: [team.map(process_ids, 100, heavy) for _ in range(20)])
+    assert {comm.bcast(os.getpid())} in [set(found.tolist()) for found in maps]
 
 
 @pytest.mark.parametrize("agents", [1, 23])
