@@ -12,6 +12,8 @@ from hpcswarm.errors import InputError, Stopped
 
 Found = TypeVar("Found")
 
+_LARGE_BYTES = 1 << 15
+
 
 def patiently(poll: Callable[[], Found], spin: float) -> Found:
     """Call `poll` until it gives something. MPI's own waits would burn a core meanwhile."""
@@ -66,7 +68,7 @@ class Wire:
         with self.in_step():
             self._meet()
             packed = self._large.bcast(packed)
-            return self._unpack(packed) if self.rank else message
+            return self._unpack(*packed) if self.rank else message
 
     def gather(self, message: Any) -> list[Any]:
         """Every rank's message in order on rank 0, and nothing on the others."""
@@ -127,17 +129,24 @@ class Wire:
 
         return pkl5.Intracomm(self.comm)
 
-    def _pack(self, message: Any) -> bytes:
-        buffer = io.BytesIO()
-        pickler: Any = _Pickler(buffer, pickle.HIGHEST_PROTOCOL)
+    def _pack(self, message: Any) -> tuple[bytes, list[pickle.PickleBuffer]]:
+        """A pickle, and the large arrays in it, which travel beside it without being copied."""
+        buffer, large = io.BytesIO(), []
+
+        def stays_inside(array: pickle.PickleBuffer) -> bool:
+            if is_large := array.raw().nbytes > _LARGE_BYTES:
+                large.append(array)
+            return not is_large
+
+        pickler: Any = _Pickler(buffer, pickle.HIGHEST_PROTOCOL, buffer_callback=stays_inside)
         if self.known:
             places = {id(thing): place for place, thing in enumerate(self.known)}
             pickler.persistent_id = lambda thing: places.get(id(thing))
         pickler.dump(message)
-        return buffer.getvalue()
+        return buffer.getvalue(), large
 
-    def _unpack(self, packed: bytes) -> Any:
-        unpickler: Any = _Unpickler(io.BytesIO(packed))
+    def _unpack(self, packed: bytes, large: list[pickle.PickleBuffer]) -> Any:
+        unpickler: Any = _Unpickler(io.BytesIO(packed), buffers=large)
         unpickler.persistent_load = self.known.__getitem__
         return unpickler.load()
 

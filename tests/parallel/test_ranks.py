@@ -40,6 +40,18 @@ def test_work_that_costs_less_than_its_messages_comes_to_stay_on_rank_0(comm):
     assert {comm.bcast(os.getpid())} in [set(found.tolist()) for found in maps]
 
 
+def test_large_arrays_arrive_whole_in_any_layout(comm):
+    grid = np.arange(60_000.0).reshape(200, 300)
+    frozen = np.frombuffer(grid.tobytes())
+    sent = [grid, grid.T, grid[::2], grid.astype(np.complex128), frozen]
+    with team_of(comm) as team:
+        received = team.lead(lambda: sent)
+    for found, expected in zip(received, sent, strict=True):
+        assert_array_equal(found, expected, strict=True)
+        assert found.flags.aligned
+        assert found.flags.writeable == expected.flags.writeable
+
+
 @pytest.mark.parametrize("agents", [1, 23])
 @pytest.mark.parametrize("score", ["count", "continuous", "entropy"])
 def test_ranks_give_the_numbers_of_one_process(comm, agents, score):
