@@ -15,12 +15,6 @@ _LAUNCHERS = (
     ("srun", "SLURM_STEP_NUM_TASKS", "SLURM_PROCID"),
 )
 _OTHER_RANK_VARIABLES = ("PMIX_RANK", "PALS_RANKID")
-_RANKS_ON_NODE = (
-    "OMPI_COMM_WORLD_LOCAL_RANK",
-    "MPI_LOCALRANKID",
-    "PALS_LOCAL_RANKID",
-    "SLURM_LOCALID",
-)
 INSTALL_MPI = "load your site's MPI module or, on a laptop, pip install 'mpich>=4.3'"
 
 used = False
@@ -38,11 +32,6 @@ def launcher() -> tuple[str, int, int] | None:
 def size() -> int:
     """How many processes the launcher started."""
     return (launcher() or ("", 1, 0))[1]
-
-
-def rank_on_node() -> int:
-    """This process's number among those that the launcher started on its node."""
-    return int(next(filter(None, map(os.environ.get, _RANKS_ON_NODE)), 0))
 
 
 def warn_if_unused() -> None:

@@ -104,7 +104,6 @@ class Team:
         count: int,
         /,
         *arguments: Any,
-        threaded: bool = True,
         heed_stop: bool = False,
     ) -> Array:
         """From within a plan, evaluate `work(indices, *arguments)` for the indices below `count`.
@@ -113,7 +112,6 @@ class Team:
             work: Returns one row per index, whatever the other indices. It runs in threads.
             count: At least 1.
             arguments: Broadcast to all ranks.
-            threaded: Whether to use more than one thread per rank. A GPU wants its share whole.
             heed_stop: Whether to raise `Abandoned` rather than finish a long map after a signal.
 
         Returns:
@@ -125,13 +123,12 @@ class Team:
                 count, UNMEASURED if costs is None else costs.mean()
             )
         pending, results = np.arange(count), None
-        threads = self.threads if threaded else [1] * self.wire.size
         while len(pending):
             if heed_stop and self.stop:
                 raise Abandoned
             # A first round covers every index in order, so their list need not travel.
             listed = None if results is None else pending
-            replies = self._do_round(work, arguments, listed, costs[pending], threads)
+            replies = self._do_round(work, arguments, listed, costs[pending], self.threads)
             missing = np.zeros(count, np.bool_)
             missing[pending] = True
             for pieces, reason, error in replies:
