@@ -180,6 +180,6 @@ class _KernelCache(caching.FunctionCache):
 @functools.cache
 def _announce_compilation() -> None:
     logging.getLogger("hpcswarm").warning(
-        "Compiling kernels for this CPU (%s). This happens once and takes up to half a minute.",
+        "Compiling kernels for this CPU (%s). This happens once and takes about half a minute.",
         processor(),
     )
