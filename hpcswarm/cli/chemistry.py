@@ -8,7 +8,6 @@ import click
 
 import hpcswarm
 from hpcswarm.cli import options, report
-from hpcswarm.engine.files import output_path, replacing
 from hpcswarm.errors import InputError
 from hpcswarm.particles import chemistry
 from hpcswarm.particles.chemistry import RECIPES, Chemistry
@@ -36,13 +35,7 @@ def recipe(out: str | None, overwrite: bool, **given: Any) -> None:
         return
     if stored := _parameters_in(values.get("recipe", "")):
         del values["recipe"]
-    text = str(Chemistry(**stored | values).as_recipe())
-    if out is None:
-        click.echo(text, nl=False)
-        return
-    with replacing(output_path(out, overwrite)) as draft:
-        draft.write_text(text, encoding="utf-8")
-    click.echo(f"wrote {out}")
+    report.print_or_write(str(Chemistry(**stored | values).as_recipe()), out, overwrite)
 
 
 def _parameters_in(source: str) -> dict[str, Any]:

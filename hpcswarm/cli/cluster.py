@@ -10,7 +10,6 @@ import click
 from hpcswarm.cli import options, report
 from hpcswarm.cli.models import first_point, parse_axes, parse_zipped
 from hpcswarm.cli.options import flags_of, take
-from hpcswarm.engine.files import output_path, replacing
 from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.engine.slurm import Resources, batch_script
 from hpcswarm.errors import InputError
@@ -58,12 +57,8 @@ def job(command: tuple[str, ...], out: str | None, overwrite: bool, **given: Any
         directives=given["sbatch"],
         setup=given["setup"],
     )
-    if out is None:
-        click.echo(script, nl=False)
-        return
-    with replacing(output_path(out, overwrite)) as draft:
-        draft.write_text(script, encoding="utf-8")
-    click.echo(f"wrote {out}; submit it with: {shlex.join(['sbatch', out])}")
+    advice = f"; submit it with: {shlex.join(['sbatch', out or ''])}"
+    report.print_or_write(script, out, overwrite, advice)
 
 
 def _made_restartable(program: click.Group, words: list[str]) -> list[str]:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import hpcswarm
-from hpcswarm.engine.files import shown
+from hpcswarm.engine.files import output_path, replacing, shown
 from hpcswarm.engine.settings import Progress
 from hpcswarm.errors import InputError
 from hpcswarm.parallel.resources import in_bytes
@@ -165,3 +165,13 @@ def print_json(fields: dict[str, Any]) -> None:
     """One line of strict JSON, in which NaN and infinities are null."""
     plain = json.loads(json.dumps(fields, default=_plain), parse_constant=lambda _: None)
     click.echo(json.dumps(plain))
+
+
+def print_or_write(text: str, out: str | None, overwrite: bool, advice: str = "") -> None:
+    """Print a text, or else save it and say so, followed by the advice."""
+    if out is None:
+        click.echo(text, nl=False)
+        return
+    with replacing(output_path(out, overwrite)) as draft:
+        draft.write_text(text, encoding="utf-8")
+    click.echo(f"wrote {out}{advice}")

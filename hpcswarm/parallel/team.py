@@ -128,7 +128,7 @@ class Team:
                 raise Abandoned
             # A first round covers every index in order, so their list need not travel.
             listed = None if results is None else pending
-            replies = self._do_round(work, arguments, listed, costs[pending], self.threads)
+            replies = self._do_round(work, arguments, listed, costs[pending])
             missing = np.zeros(count, np.bool_)
             missing[pending] = True
             for pieces, reason, error in replies:
@@ -151,10 +151,9 @@ class Team:
         arguments: tuple[Any, ...],
         listed: Array | None,
         costs: Floats,
-        threads: list[int],
     ) -> list[_Reply]:
         """Share the work, unless its messages have just been costing more than the ranks gave."""
-        began = time.perf_counter()
+        began, threads = time.perf_counter(), self.threads
         if self.wire.size == 1 or began < self._kept_until.get(work, 0):
             cuts = cuts_by_cost(costs, threads[:1])
             return [_evaluate_share(self, work, arguments, listed, cuts, threads)]
