@@ -58,7 +58,8 @@ def sweep_group() -> click.Group:
 
 
 def _flags(model: type[Model], default_out: str) -> list[click.Parameter]:
-    columns = ", ".join([*model.start_columns, *(f"[{name}]" for name in model.start_extras)])
+    usual = model.model_construct()
+    columns = ", ".join([*usual.start_columns, *(f"[{name}]" for name in usual.start_extras)])
     starts = [
         click.Option(["--start"], metavar="FILE", help=f"A table of {columns}, or an earlier run."),
         click.Option(

@@ -15,6 +15,7 @@ from hpcswarm.engine import hdf, trajectory
 from hpcswarm.engine.files import PathLike
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
+from hpcswarm.numerics.arrays import Floats
 from hpcswarm.tables import read_columns
 
 Start: TypeAlias = PathLike | Mapping[str, ArrayLike] | None
@@ -39,8 +40,15 @@ def load_start(model: Model, start: Start, frame: int | None = None) -> State | 
         start = _read_table(path, model)
     if start is None:
         return None
-    if not isinstance(start, Mapping) or not all(name in start for name in names):
+    if not isinstance(start, Mapping):
         raise InputError(f"the start must be a file, or a mapping with {' and '.join(names)}")
+    if "heading" in names and "heading" not in start and "velocity" in start:
+        start = {**start, **_angles(np.array(start["velocity"], np.float64, ndmin=2))}
+    for name in [name for name in names if name not in start]:
+        raise InputError(
+            f"{path or 'the start'} has no {name}: give a start with {', '.join(names)}"
+            + ", or leave out dim = 3" * (name == "elevation")
+        )
     rows = np.asarray(start["present"], np.bool_) if "present" in start else slice(None)
     kept = [name for name in dict.fromkeys([*names, *extras]) if name in start]
     return {name: np.array(start[name], np.float64, ndmin=1)[rows] for name in kept}
@@ -92,9 +100,17 @@ def _filmed_frame(path: Path, number: int | None) -> State:
         np.where(np.isnan(vectors), vectors[known].mean(axis=0), vectors)
         for vectors in (frame.directions, frame.velocities)
     )
+    return {"position": frame.positions, "velocity": velocity} | _angles(directions)
+
+
+def _angles(directions: Floats) -> State:
+    """The headings, and in space the elevations above the plane of x and y."""
+    x, y, *z = directions.T
+    angles = {"heading": np.arctan2(y, x)}
+    if z:
+        angles["elevation"] = np.arctan2(z[0], np.hypot(x, y))
     # numpy's arctangent differs between CPUs in its last bit.
-    heading = np.round(np.arctan2(directions[:, 1], directions[:, 0]), 9)
-    return {"position": frame.positions, "heading": heading, "velocity": velocity}
+    return {name: np.round(angle, 9) for name, angle in angles.items()}
 
 
 def digest(start: State | None) -> str | None:

@@ -26,7 +26,7 @@ def read_columns(
     labels: Collection[str] = (),
     gaps: Collection[str] = (),
 ) -> dict[str, Array]:
-    """The named columns of a table, as finite numbers. Headings in degrees become radians.
+    """The named columns of a table, as finite numbers. Angles in degrees become radians.
 
     Args:
         path: The file.

@@ -12,6 +12,7 @@ from hpcswarm.tables.text import number_in, split, without_comment
 # Where a header has several of a name's forms, the earliest here wins.
 _FORMS = {
     "heading": ("heading", "theta", "θ", "angle", "direction", "orientation"),
+    "elevation": ("elevation", "pitch", "climb"),
     **{axis: (axis, f"pos{axis}", f"{axis}pos") for axis in "xy"},
     "z": ("z", "posz", "zpos", "altitude"),
     "frame": ("frame", "frames", "step"),
@@ -30,6 +31,7 @@ _FILLERS = {
 }
 _DEGREES = re.compile(r"(?<![a-z])deg(s|rees?)?(?![a-z])|°", re.IGNORECASE)
 _ANGLE_UNIT = re.compile("rad|deg|°", re.IGNORECASE)
+_ANGLES = ("heading", "elevation")
 _LEAST_NUMBERS = 3
 
 
@@ -112,13 +114,14 @@ def find_layout(
         top = next(k for k, row in enumerate(rows) if k == first or _looks_like_data(row.cells))
         _refuse_doubtful_order(path, above[:top], [r for r in rows[top:] if any(r.cells)], names)
         places, labels = {name: place for place, name in enumerate(names)}, {}
-    for line, text in lines[:first] if "heading" in places else ():
-        if _DEGREES.search(text) and not _ANGLE_UNIT.search(labels.get("heading", "")):
+    unitless = [n for n in _ANGLES if n in places and not _ANGLE_UNIT.search(labels.get(n, ""))]
+    for line, text in lines[:first] if unitless else ():
+        if _DEGREES.search(text):
             raise InputError(
                 f"{path}, line {line} speaks of degrees: say in a header which unit the angles "
-                "have, as in heading(deg) or heading(rad)"
+                f"have, as in {unitless[0]}(deg) or {unitless[0]}(rad)"
             )
-    scales = {n: math.pi / 180 for n in ("heading",) if _DEGREES.search(labels.get(n, ""))}
+    scales = {n: math.pi / 180 for n in _ANGLES if _DEGREES.search(labels.get(n, ""))}
     return Layout(delimiter, rows[top].line, header.cells if header else [], places, scales, width)
 
 
