@@ -10,9 +10,11 @@ from typing import Any
 import numpy as np
 from scipy import spatial
 
-from hpcswarm.analysis.opacity import covered_fraction, covered_fractions, covered_solid_fractions
+from hpcswarm.analysis import caps
+from hpcswarm.analysis.opacity import covered_fraction, covered_fractions
 from hpcswarm.analysis.periodic import Box, shortest
 from hpcswarm.numerics.arrays import Floats, as_complex
+from hpcswarm.numerics.compiler import kernel
 
 
 def unit_vectors(vectors: Floats) -> Floats:
@@ -47,20 +49,14 @@ def opacity(
 
     In a box, an agent sees the nearest image of each other. The open plane needs no sample.
     """
-    eyes, is_solid = np.arange(len(positions))[sample], positions.shape[1] == 3
-
-    def in_box(eye: int) -> float:
-        offsets = shortest(positions - positions[eye], box) / radius
-        if is_solid:
-            return float(covered_solid_fractions(offsets, tangent, np.array([eye]))[0])
-        return covered_fraction(np.delete(as_complex(offsets), eye), tangent)
-
-    if box:
-        return float(np.mean([in_box(eye) for eye in eyes]))
-    centres = (positions - positions[0]) / radius
-    if is_solid:
-        return float(covered_solid_fractions(centres, tangent, eyes.copy()).mean())
-    return float(covered_fractions(as_complex(centres), tangent).mean())
+    centres, eyes = (positions - positions[0]) / radius, np.arange(len(positions))[sample]
+    box = box and tuple(side / radius for side in box)
+    if positions.shape[1] == 3:
+        return float(caps.covered_fractions(centres, tangent, eyes, box).mean())
+    if not box:
+        return float(covered_fractions(as_complex(centres), tangent).mean())
+    views = (np.delete(as_complex(shortest(centres - centres[eye], box)), eye) for eye in eyes)
+    return float(np.mean([covered_fraction(offsets, tangent) for offsets in views]))
 
 
 def _hull(positions: Floats) -> spatial.ConvexHull | None:
@@ -83,7 +79,9 @@ def extent(positions: Floats) -> tuple[float, float]:
     """
     centred = positions - positions.mean(axis=0)
     if hull := _hull(centred):
-        return _diameter(centred[hull.vertices]), _shortest_chord(hull.equations)
+        inverses = poles(hull)
+        width = _shortest_chord(inverses, (inverses * inverses).sum(axis=1))
+        return _diameter(centred[hull.vertices]), width
     if len(centred) < 3:
         return _diameter(centred), 0.0
     principal = np.linalg.svd(centred, full_matrices=False).Vh[:-1]
@@ -96,19 +94,35 @@ def _diameter(corners: Floats) -> float:
     return max(float(spatial.distance.cdist(block, corners).max()) for block in blocks)
 
 
-def _shortest_chord(faces: Floats) -> float:
-    """Try directions all round, and then ever closer to the best of them."""
-    poles, dimensions = faces[:, :-1] / -faces[:, -1:], faces.shape[1] - 1
-    steps = np.linspace(-1, 1, 5)
-    nearby = np.stack(np.meshgrid(*[steps] * dimensions), axis=-1).reshape(-1, dimensions)
-    normals = faces[:: math.ceil(len(faces) / 500), :-1]
-    tried = np.concatenate([normals, np.random.default_rng(0).normal(size=(500, dimensions))])
-    for spread in 0.05 * 0.4 ** np.arange(8):
-        tried = unit_vectors(tried)
-        slopes = tried @ poles.T
-        chords = 1 / slopes.max(axis=1) - 1 / slopes.min(axis=1)
-        tried = tried[chords.argmin()] + spread * nearby
-    return float(chords.min())
+def poles(hull: spatial.ConvexHull) -> Floats:
+    """Each face's normal over its distance from 0. A ray u leaves the hull at 1 / max(pole·u)."""
+    return np.asarray(hull.equations[:, :-1] / -hull.equations[:, -1:])
+
+
+@kernel
+def _shortest_chord(poles: Floats, squares: Floats) -> float:
+    """The shortest line through 0 between the planes of any two faces.
+
+    By the Cauchy-Schwarz inequality, that between those with the poles p and q has the length
+    1 / min |w² p - (1 - w)² q|, for w from 0 to 1. `squares` are those of the poles' lengths.
+    """
+    best = 0.0
+    for p in range(len(poles)):
+        for q in range(p):
+            product = 0.0
+            for axis in range(poles.shape[1]):
+                product += poles[p, axis] * poles[q, axis]
+            w, step = 0.5, 0.25
+            while True:
+                a, b = w * w, (1 - w) * (1 - w)
+                along_p, along_q = a * squares[p] - b * product, b * squares[q] - a * product
+                squared = a * along_p + b * along_q
+                if squared <= best or step < 1e-16:
+                    best = max(best, squared)
+                    break
+                w += step if w * along_p < (1 - w) * along_q else -step
+                step /= 2
+    return 1 / math.sqrt(best)
 
 
 def _tree(positions: Floats, box: Box) -> Any:

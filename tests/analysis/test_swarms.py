@@ -6,6 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import spatial
 from scipy.sparse import csgraph
@@ -13,7 +15,7 @@ from support import HPCSWARM, Toy, call, on_ranks
 
 import hpcswarm
 from hpcswarm import Flock, InputError, measure, open_tracks
-from hpcswarm.analysis import measures
+from hpcswarm.analysis import caps, measures
 from hpcswarm.analysis.correlations import Correlation
 from hpcswarm.analysis.groups import group_labels
 from hpcswarm.cli.main import execute
@@ -104,6 +106,40 @@ def test_opacity_in_space_matches_casting_rays(tangent):
     assert measures.opacity(positions, 1, tangent=tangent) == pytest.approx(
         np.mean(fractions), abs=2e-3
     )
+
+
+@given(st.integers(2, 60), st.floats(0.5, 3000), st.booleans(), st.booleans())
+def test_a_cap_covers_just_the_rays_within_it(agents, side, tangent, on_a_lattice):
+    centres = np.random.default_rng(agents).random((agents, 3)) ** 4 * side
+    centres = centres.round() if on_a_lattice else centres
+    offsets, rays = centres[1:] - centres[0], caps.rays().swapaxes(1, 2).reshape(-1, 3)
+    distances = np.linalg.norm(offsets, axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        half = np.arcsin(1 / distances) if tangent else np.arctan(1 / distances)
+        angles = np.arccos(measures.unit_vectors(rays.astype(float)) @ offsets.T / distances)
+    expected = ((angles < half) | (tangent & (distances <= 1))).any(axis=1).mean()
+    found = caps.covered_fractions(centres, tangent, np.array([0]))
+    assert found == pytest.approx([expected], abs=1.5 / len(rays))
+
+
+def test_one_sphere_covers_its_solid_angle_in_any_direction():
+    places = measures.unit_vectors(np.random.default_rng(1).normal(size=(400, 3))) * 9
+    seen = [measures.opacity(np.array([[0, 0, 0], place]), 1) for place in places]
+    assert np.mean(seen) == pytest.approx((1 - 9 / 82**0.5) / 2, rel=0.01)
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_the_width_is_the_least_of_all_chords(dimensions):
+    random = np.random.default_rng(dimensions)
+    lines = measures.unit_vectors(random.normal(size=(100_000, dimensions)))
+    for agents in (4, 9, 60):
+        places = random.normal(size=(agents, dimensions))
+        faces = spatial.ConvexHull(places - places.mean(axis=0)).equations
+        meetings = -faces[:, -1] / (lines @ faces[:, :-1].T)
+        chords = sum(
+            np.where(ahead > 0, ahead, np.inf).min(axis=1) for ahead in (meetings, -meetings)
+        )
+        assert 0.999 * chords.min() < measures.extent(places)[1] <= chords.min() * (1 + 1e-12)
 
 
 def test_a_mills_velocities_correlate_as_the_cosine_of_their_angle():
