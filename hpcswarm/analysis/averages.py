@@ -1,10 +1,11 @@
-"""Means of time series, with errors that allow for correlation between steps."""
+"""Means with their errors: of independent values, and of series that are correlated in time."""
 
 import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hpcswarm.numerics.arrays import Floats
 
@@ -26,6 +27,19 @@ def as_numbers(summary: Mapping[str, Average]) -> dict[str, float]:
         for name, (mean, error) in summary.items()
         for key, number in ((name, mean), (f"{name}_error", error))
     }
+
+
+def mean_and_error(values: ArrayLike) -> Average:
+    """The average of independent values."""
+    values = np.ravel(values)
+    error = values.std(ddof=1) / math.sqrt(len(values)) if len(values) > 1 else math.nan
+    return Average(float(values.mean()) if len(values) else math.nan, float(error))
+
+
+def share_of(hits: float, count: float) -> Average:
+    """The part of independent trials that hit. By Laplace's rule, none or all has an error too."""
+    chance = (hits + 1) / (count + 2)
+    return Average(hits / count, math.sqrt(chance * (1 - chance) / count))
 
 
 def average(series: Any, first: int = 0) -> Average:

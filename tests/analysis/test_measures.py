@@ -3,7 +3,7 @@ import pytest
 from scipy import signal
 
 from hpcswarm.analysis import measures
-from hpcswarm.analysis.averages import average
+from hpcswarm.analysis.averages import average, mean_and_error, share_of
 from hpcswarm.analysis.groups import main_swarm
 
 
@@ -48,3 +48,9 @@ def test_the_mean_skips_settling_and_gaps():
     series[::7], series[1000:90_000] = np.nan, np.nan
     assert average(series, 333).mean == pytest.approx(np.nanmean(series[333:]), rel=1e-12)
     assert np.isnan(average(series[:7]).error)
+
+
+def test_averages_of_independent_values_worked_out_on_paper():
+    assert mean_and_error([1, 3, 5, 7]) == pytest.approx((4, (5 / 3) ** 0.5))
+    assert np.isnan([mean_and_error([1]).error, *mean_and_error([])]).all()
+    assert share_of(0, 8) == pytest.approx((0, 0.3 / 8**0.5))

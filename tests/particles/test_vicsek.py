@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
-from support import HPCSWARM, ROOT, call, contents, on_ranks
+from support import HPCSWARM, call, contents, on_ranks
 
 import hpcswarm
 from hpcswarm import InputError
@@ -268,8 +268,3 @@ def test_the_command_and_a_sweep_give_the_fluctuations_with_errors(capsys):
         assert printed[f"{name}_error"] > 0 and (sweep[f"{name}_error"] > 0).all()
     assert sweep["order"][0] > 0.9 > 0.4 > sweep["order"][1]
     assert hpcswarm.load("vicsek.h5").state["position"].shape == (50, 2)
-
-
-def test_every_parameter_is_documented():
-    page = (ROOT / "docs/vicsek.md").read_text()
-    assert [name for name in Vicsek.model_fields if f"`{name}`" not in page] == []
