@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from hpcswarm.engine.files import PathLike
 from hpcswarm.engine.output import Output, claimed
 from hpcswarm.engine.runs import run
-from hpcswarm.engine.settings import Progress, Schedule
+from hpcswarm.engine.settings import Schedule
 from hpcswarm.errors import InputError
 from hpcswarm.flock.parameters import Flock, Iteration
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.parallel.team import Comm, team_of
+from hpcswarm.parameters import PathLike, Progress
 
 
 @dataclasses.dataclass(frozen=True)

@@ -2,13 +2,19 @@
 
 import contextlib
 import numbers
+import os
 import secrets
 import typing
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, Self, TypeAlias
 
 import pydantic
 
 from hpcswarm.errors import InputError, unknown
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = Callable[[int, int], None]
+"""Called on rank 0 with the steps or cells done so far, and their total."""
 
 
 class Parameters(pydantic.BaseModel):
@@ -35,6 +41,11 @@ class Parameters(pydantic.BaseModel):
                 raise unknown("parameter", name, type(self).model_fields) from None
             demand = problem["msg"].removeprefix("Value error, ").replace("Input should", "must")
             raise InputError(f"{name} = {values.get(name)}: {demand}") from None
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        """Only what differs from the defaults."""
+        fields = type(self).model_fields
+        return ((n, value) for n, value in self if n not in fields or value != fields[n].default)
 
     def replace(self, **changes: Any) -> Self:
         """A copy with some parameters changed."""

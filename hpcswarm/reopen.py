@@ -7,18 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from hpcswarm.engine import hdf
-from hpcswarm.engine.files import PathLike
 from hpcswarm.engine.output import Output
 from hpcswarm.engine.provenance import Header
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.runs import run
-from hpcswarm.engine.settings import Progress
 from hpcswarm.engine.sweeps.driver import sweep
 from hpcswarm.engine.sweeps.methods import Method
 from hpcswarm.engine.sweeps.storage import Sweep, grid_of
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model
 from hpcswarm.parallel.team import Comm, team_of
+from hpcswarm.parameters import PathLike, Progress
 from hpcswarm.registry import METHODS, MODELS, model_class
 from hpcswarm.usercode import located
 

@@ -18,12 +18,7 @@ _FILE = click.Argument(["file"])
     params=[
         _FILE,
         click.Option(["--steps"], metavar="TOTAL", help="A new total for a run."),
-        click.Option(
-            ["--function"],
-            multiple=True,
-            metavar="FILE.py:NAME",
-            help="A function of yours that the work calls, named again.",
-        ),
+        options.FUNCTION,
         *flags_of(Pace),
         *(options.RANKS_PER_CELL, options.OBSERVE, options.PICTURE),
         options.switch("--overwrite", "Replace the picture."),

@@ -68,7 +68,7 @@ def main() -> NoReturn:
     try:
         comm = launch.world()
     except InputError as error:
-        if (launch.launcher() or ("", 1, 0))[2]:
+        if launch.current().rank:
             # The launcher ends all processes when one exits, so let the first one speak.
             time.sleep(3)
         else:

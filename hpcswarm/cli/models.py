@@ -26,20 +26,7 @@ def run_command(name: str) -> click.Command:
 def sweep_group() -> click.Group:
     """`hpcswarm sweep MODEL`."""
     grid_flags = [
-        click.Option(
-            ["--vary"],
-            multiple=True,
-            metavar="NAME=VALUES",
-            help="An axis, such as horizon=4,5,6 or box=100:200:50, which includes 200.",
-        ),
-        click.Option(
-            ["--zip", "zipped"],
-            multiple=True,
-            metavar="NAME,NAME",
-            help="Varied parameters whose values go together. All others are crossed.",
-        ),
-        click.Option(["--repeats"], default=1, metavar="N", help="Seeds per point.  [default: 1]"),
-        switch("--paired", "Give every point the same seeds."),
+        *options.GRID,
         switch("--keep", "Keep each cell's trajectory, in the folder OUT.cells."),
         options.OBSERVE,
         options.RANKS_PER_CELL,
@@ -73,16 +60,7 @@ def _flags(model: type[Model], default_out: str) -> list[click.Parameter]:
         *flags_of(model),
         *flags_of(Schedule, () if model.averaged else ("steps", "seed", "every")),
         *(starts if columns else ()),
-        click.Option(
-            ["--out"],
-            metavar="FILE",
-            help=f"The file to write; by default {default_out}, numbered if that is taken.",
-        ),
-        options.OVERWRITE,
-        switch("--resume", "Go on with --out if it has been begun, or else begin it."),
-        *flags_of(Pace),
-        switch("--dry-run", "Only estimate the time, memory and disk."),
-        *(options.THREADS, options.CONFIG, options.JSON, options.QUIET),
+        *options.file_flags(default_out),
     ]
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from hpcswarm.engine.settings import Pace
 from hpcswarm.errors import InputError, unknown
 from hpcswarm.parameters import Parameters
 
@@ -101,9 +102,11 @@ def _as_flag_value(flag: click.Parameter, value: Any, path: str) -> Any:
         return [f"{name}={_joined(values)}" for name, values in value.items()]
     if flag.multiple:
         return [_joined(item) for item in (value if isinstance(value, list) else [value])]
+    if flag.type is click.UNPROCESSED:
+        return value
     if isinstance(value, list | dict):
         raise InputError(f"{path}: {flag.name} = {value}: give one value")
-    return value if flag.type is click.UNPROCESSED else str(value)
+    return str(value)
 
 
 def _joined(values: Any) -> str:
@@ -125,6 +128,14 @@ JSON = switch("--json", "Print the result as one JSON object.", "as_json")
 QUIET = switch("--quiet", "Show no progress.")
 OVERWRITE = switch("--overwrite", "Replace outputs that exist.")
 PICTURE = click.Option(["--picture"], metavar="FILE", help="Also draw the run: PNG, PDF or SVG.")
+RESUME = switch("--resume", "Go on with --out if it has been begun, or else begin it.")
+DRY_RUN = switch("--dry-run", "Only estimate the time, memory and disk.")
+FUNCTION = click.Option(
+    ["--function"],
+    multiple=True,
+    metavar="FILE.py:NAME",
+    help="A function of yours that the work calls, named again.",
+)
 OBSERVE = click.Option(
     ["--observe"],
     multiple=True,
@@ -134,3 +145,26 @@ OBSERVE = click.Option(
 RANKS_PER_CELL = click.Option(
     ["--ranks-per-cell"], default=1, metavar="N", help="Ranks that share each cell's run."
 )
+GRID = [
+    click.Option(
+        ["--vary"],
+        multiple=True,
+        metavar="NAME=VALUES",
+        help="An axis, such as horizon=4,5,6 or box=100:200:50, which includes 200.",
+    ),
+    click.Option(
+        ["--zip", "zipped"],
+        multiple=True,
+        metavar="NAME,NAME",
+        help="Varied parameters whose values go together. All others are crossed.",
+    ),
+    click.Option(["--repeats"], default=1, metavar="N", help="Seeds per point.  [default: 1]"),
+    switch("--paired", "Give every point the same seeds."),
+]
+
+
+def file_flags(default_out: str) -> list[click.Parameter]:
+    """The flags of any work that goes into a file with checkpoints."""
+    text = f"The file to write; by default {default_out}, numbered if that is taken."
+    out = click.Option(["--out"], metavar="FILE", help=text)
+    return [out, OVERWRITE, RESUME, *flags_of(Pace), DRY_RUN, THREADS, CONFIG, JSON, QUIET]

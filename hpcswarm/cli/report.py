@@ -16,9 +16,9 @@ import click
 
 import hpcswarm
 from hpcswarm.engine.files import output_path, replacing, shown
-from hpcswarm.engine.settings import Progress
 from hpcswarm.errors import InputError
 from hpcswarm.parallel.resources import in_bytes
+from hpcswarm.parameters import Progress
 
 if TYPE_CHECKING:
     from hpcswarm.engine.estimates import Estimate

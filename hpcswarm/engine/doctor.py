@@ -43,8 +43,8 @@ def _library() -> Finding:
 
 
 def _launcher() -> Finding:
-    if started := launch.launcher():
-        return Finding("launcher", f"{started[0]} started {started[1]} ranks")
+    if (started := launch.current()).launcher:
+        return Finding("launcher", f"{started.launcher} started {started.size} ranks")
     library, found, own = launch.library(), shutil.which("mpiexec"), launch.own_mpiexec()
     if not found:
         remedy = f"use {own}, or activate its environment" if own else ""

@@ -5,11 +5,9 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TypeAlias
 
 from hpcswarm.errors import InputError
-
-PathLike: TypeAlias = str | os.PathLike[str]
+from hpcswarm.parameters import PathLike as PathLike
 
 
 def output_path(path: PathLike, overwrite: bool) -> Path:

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hpcswarm.engine import hdf
-from hpcswarm.engine.files import PathLike, changed_files, output_path, shown
+from hpcswarm.engine.files import changed_files, output_path, shown
 from hpcswarm.engine.journal import START, Journal, claim, is_claimed
 from hpcswarm.engine.provenance import Header, Job
 from hpcswarm.errors import InputError, Stopped
 from hpcswarm.model import State
 from hpcswarm.parallel.team import Team
+from hpcswarm.parameters import PathLike
 
 
 class Output:

@@ -8,18 +8,19 @@ from collections.abc import Callable, Iterator, Sequence
 
 from hpcswarm.engine import trajectory
 from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.files import PathLike, file_digests
+from hpcswarm.engine.files import file_digests
 from hpcswarm.engine.journal import Journal
 from hpcswarm.engine.loop import Segment, advance, trajectory_bytes
 from hpcswarm.engine.output import Output, claimed
 from hpcswarm.engine.provenance import Header
 from hpcswarm.engine.result import Run
-from hpcswarm.engine.settings import Pace, Progress, Schedule
+from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.engine.starts import Start, digest, load_start
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.parallel.resources import in_bytes
 from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parameters import PathLike, Progress
 from hpcswarm.usercode import UserFunction, source_digest
 
 

@@ -1,16 +1,12 @@
 """What a user sets about a run, beside the model's own parameters."""
 
 import re
-import secrets
-from collections.abc import Callable
 from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from hpcswarm.parameters import Parameters
-
-Progress: TypeAlias = Callable[[int, int], None]
-"""Called on rank 0 with the steps or cells done so far, and their total."""
+from hpcswarm.parameters import Parameters, Seeded
+from hpcswarm.parameters import Progress as Progress
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _NUMBER = r"\d+(?:\.\d+)?"
@@ -31,13 +27,10 @@ def _seconds(text: Any) -> Any:
 Seconds: TypeAlias = Annotated[float, BeforeValidator(_seconds)]
 
 
-class Schedule(Parameters):
+class Schedule(Seeded):
     """With the model and its start, this decides every number of a run."""
 
     steps: int = Field(1000, ge=0, le=10**12, description="Steps in all.")
-    seed: int | None = Field(
-        None, ge=0, lt=2**63, description="Decides all random numbers; by default one is drawn."
-    )
     every: int = Field(1, ge=1, le=10**12, description="Record every n-th step.")
     settle: int | None = Field(
         None, ge=0, description="Steps that the averages skip; by default the first half."
@@ -62,7 +55,7 @@ class Schedule(Parameters):
     def completed(self, earlier: Self | None = None) -> Self:
         """With what was left out taken from the run that this one continues, and with a seed."""
         whole = earlier.replace(**self.model_dump(exclude_unset=True)) if earlier else self
-        return whole.replace(seed=secrets.randbits(32)) if whole.seed is None else whole
+        return whole.replace(seed=whole.chosen_seed())
 
 
 class Pace(Parameters):

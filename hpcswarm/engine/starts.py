@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from hpcswarm.analysis import filmed
 from hpcswarm.engine import hdf, trajectory
-from hpcswarm.engine.files import PathLike
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.numerics.arrays import Floats
+from hpcswarm.parameters import PathLike
 from hpcswarm.tables import read_columns
 
 Start: TypeAlias = PathLike | Mapping[str, ArrayLike] | None

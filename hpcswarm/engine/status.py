@@ -3,10 +3,10 @@
 from typing import Any
 
 from hpcswarm.engine import trajectory
-from hpcswarm.engine.files import PathLike
 from hpcswarm.engine.journal import is_claimed
 from hpcswarm.engine.output import Output
 from hpcswarm.engine.sweeps import storage
+from hpcswarm.parameters import PathLike
 
 
 def info(path: PathLike) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """Find the ranks that a launcher started. Without a launcher, MPI is never loaded."""
 
+import functools
 import logging
 import os
 import shutil
 import sys
-from typing import Any
+from typing import Any, NamedTuple
 
 from hpcswarm.errors import InputError
 
@@ -17,33 +18,33 @@ _LAUNCHERS = (
 _OTHER_RANK_VARIABLES = ("PMIX_RANK", "PALS_RANKID")
 INSTALL_MPI = "load your site's MPI module or, on a laptop, pip install 'mpich>=4.3'"
 
-used = False
-"""Whether this process has passed a communicator to the library."""
+
+class Launch(NamedTuple):
+    """The launcher that started this process, if any, how many it started, and which this is."""
+
+    launcher: str = ""
+    size: int = 1
+    rank: int = 0
 
 
-def launcher() -> tuple[str, int, int] | None:
-    """The launcher that started this process, how many it started, and which one this is."""
+def current() -> Launch:
+    """What the environment says of this process."""
     for name, size, rank in _LAUNCHERS:
         if size in os.environ:
-            return name, int(os.environ[size]), int(os.environ.get(rank, 0))
-    return None
+            return Launch(name, int(os.environ[size]), int(os.environ.get(rank, 0)))
+    return Launch()
 
 
-def size() -> int:
-    """How many processes the launcher started."""
-    return (launcher() or ("", 1, 0))[1]
-
-
+@functools.cache
 def warn_if_unused() -> None:
-    """Say once that a script under a launcher is doing all of its work on every rank."""
-    global used
-    if not used and size() > 1 and (launcher() or ("", 1, 0))[2] == 0:
+    """Say once that a script under a launcher, which has not loaded MPI, repeats its work."""
+    _, size, rank = current()
+    if size > 1 and rank == 0 and "mpi4py.MPI" not in sys.modules:
         logging.getLogger("hpcswarm").warning(
             "Each of the %d ranks is doing the whole job: pass comm=MPI.COMM_WORLD to share it, "
             "or MPI.COMM_SELF if that is meant.",
-            size(),
+            size,
         )
-    used = True
 
 
 def library() -> str | None:
@@ -82,7 +83,7 @@ def world() -> Any:
         InputError: If the launcher does not match the MPI library. Each process would then
             take itself for rank 0 of 1, and all would do the whole job.
     """
-    name, launched, _ = launcher() or ("", 1, 0)
+    name, launched, _ = current()
     if launched == 1 and (name or not any(map(os.environ.get, _OTHER_RANK_VARIABLES))):
         return None
     try:

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import logging
 import operator
 import threading
 import time
@@ -41,8 +42,6 @@ class Team:
     """
 
     def __init__(self, comm: Any = None, seat: Seat | None = None) -> None:
-        if comm is not None:
-            launch.used = True
         if comm is not None and comm.size == 1:
             # This raises if the launcher started more ranks than MPI has joined.
             launch.world()
@@ -53,7 +52,7 @@ class Team:
             nodes[other.node].append(other)
         self.cores = [cores_of(other, nodes[other.node]) for other in self.seats]
         self.threads = [max(1, int(cores)) for cores in self.cores]
-        if self.wire.size < launch.size():
+        if self.wire.size < launch.current().size:
             # The cores are shared with ranks that this team cannot see.
             self.threads = [1] * self.wire.size
         if self.cores[self.wire.rank] >= 1:
@@ -181,6 +180,8 @@ class Team:
         return max(needs.values())
 
     def _serve(self) -> Any:
+        # Rank 0 speaks for all.
+        logging.getLogger("hpcswarm.compiler").disabled = True
         with self.stop.on_signals():
             while True:
                 duty, arguments = self.wire.broadcast()

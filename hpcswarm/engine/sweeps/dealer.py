@@ -8,10 +8,10 @@ import numpy as np
 
 from hpcswarm.engine.clock import Clock
 from hpcswarm.engine.journal import Journal
-from hpcswarm.engine.settings import Progress
 from hpcswarm.engine.sweeps.cells import BATCH_SECONDS, Answer, Task
 from hpcswarm.engine.sweeps.results import Results
 from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.parameters import Progress
 
 _LARGEST_BATCH = 1 << 16
 

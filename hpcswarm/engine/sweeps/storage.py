@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 
 from hpcswarm.engine import hdf
-from hpcswarm.engine.files import PathLike, shown
+from hpcswarm.engine.files import shown
 from hpcswarm.engine.journal import START
 from hpcswarm.engine.output import Output
 from hpcswarm.engine.provenance import Header
@@ -19,6 +19,7 @@ from hpcswarm.engine.sweeps.results import Results
 from hpcswarm.errors import InputError
 from hpcswarm.model import State
 from hpcswarm.numerics.arrays import Array, Integers
+from hpcswarm.parameters import PathLike
 
 
 @dataclasses.dataclass(frozen=True)
