@@ -13,7 +13,7 @@ NEEDING_MORE_THAN_A_LAPTOP = (
     "gpu",
     "performance",
     "stability",
-    "studies-",
+    "reproduction",
     "test-functions",
 )
 PAGES = [

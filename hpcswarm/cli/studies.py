@@ -12,7 +12,7 @@ from hpcswarm.engine.settings import Pace
 @click.command(
     params=[
         click.Argument(["study"], required=False),
-        options.switch("--full", "Use the published size, and not one that takes a minute or two."),
+        options.switch("--full", "Use the full size, and not one that takes a minute or two."),
         click.Option(
             ["--repeats"], type=int, metavar="N", help="Runs per point, where it repeats runs."
         ),
@@ -36,13 +36,13 @@ def reproduce(study: str | None, as_json: bool, quiet: bool, **given: Any) -> No
         arguments = {name: value for name, value in given.items() if value is not None}
         with report.progress("cell", quiet) as progress:
             team = click.get_current_context().obj
-            findings = runner.reproduce(study, **arguments, comm=team, progress=progress)
-        rows = [finding.row() for finding in findings]
+            record = runner.reproduce(study, **arguments, comm=team, progress=progress)
         folder = runner.folder_of(study, given["full"], given["out"])
         if as_json:
-            report.print_json({"study": study, "out": folder, "findings": rows})
+            report.print_json({"out": folder} | record.model_dump())
             return
-        for row in rows:
-            found = f"{row['measured']:.4g} +/- {row['error']:.2g}"
-            click.echo(f"{row['verdict']:<13}{row['claim']}: {found}, against {row['agrees_if']}")
+        for row in record.findings:
+            against = f", against {row.agrees_if}" * bool(row.agrees_if)
+            reason = f" ({row.reason})" * bool(row.reason)
+            click.echo(f"{row.verdict:<16}{row.claim}: {row.ours}{against}{reason}")
         click.echo(f"wrote {folder}")

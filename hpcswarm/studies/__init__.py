@@ -1,1 +1,1 @@
-"""Published results, redone. Each module of a subfolder is one study: see `lab.Lab`."""
+"""Published results redone, and our own. Each module of a subfolder is one study: see `lab.Lab`."""

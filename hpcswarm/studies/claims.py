@@ -6,33 +6,9 @@ from typing import Literal, NamedTuple
 
 from scipy import stats
 
-from hpcswarm.numerics.arrays import Flags, Floats
-
-Verdict = Literal["reproduces", "differs", "inconclusive"]
-
-
-class Measured(NamedTuple):
-    """Our value and its standard error, which is 0 for an exact value.
-
-    Attributes:
-        runs: How many runs the error comes from, if they are few enough to matter.
-    """
-
-    value: float
-    error: float
-    runs: float = math.inf
-
-
-def mean_of(values: Floats) -> Measured:
-    """The mean of independent runs."""
-    return Measured(float(values.mean()), float(stats.sem(values)), len(values))
-
-
-def share_of(flags: Flags) -> Measured:
-    """The share of runs, with Agresti and Coull's error, which is not 0 when all agree."""
-    size = len(flags) + 4
-    centre = (flags.sum() + 2) / size
-    return Measured(float(flags.mean()), math.sqrt(centre * (1 - centre) / size))
+from hpcswarm.numerics.arrays import Flags
+from hpcswarm.studies.measured import Measured, share_of
+from hpcswarm.studies.record import Row, Verdict
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,26 +19,35 @@ class Claim:
         text: The statistic, and where it was published.
         relation: Whether ours must lie within the tolerance of the published value, or may be
             anything below or above that.
+        guessed: Whether the value hangs on a parameter that the source does not give.
     """
 
     text: str
     published: float
     tolerance: float = 0.0
     relation: Literal["within", "below", "above"] = "within"
+    guessed: bool = False
 
-    def verdict(self, measured: Measured) -> Verdict:
-        """Inconclusive unless two standard errors either way would give the same answer.
+    def judge(self, measured: Measured) -> tuple[Verdict, str]:
+        """The verdict, with the reason if it is "not comparable".
 
-        An error from few runs is itself uncertain, so Student's t widens the two.
+        Any other verdict needs two standard errors either way to give the same answer. An error
+        from few runs is itself uncertain, so Student's t widens the two.
         """
+        if math.isnan(measured.value):
+            return "not comparable", "size not run"
+        if self.guessed:
+            return "not comparable", "parameters unpublished"
         low = -math.inf if self.relation == "below" else self.published - self.tolerance
         high = math.inf if self.relation == "above" else self.published + self.tolerance
         few = math.isfinite(measured.runs)
         room = measured.error * (stats.t.isf(stats.norm.sf(2), measured.runs - 1) if few else 2)
         least, most = measured.value - room, measured.value + room
         if low <= least and most <= high:
-            return "reproduces"
-        return "differs" if most < low or least > high else "inconclusive"
+            return "reproduces", ""
+        if most < low or least > high:
+            return "differs", ""
+        return "not comparable", "too noisy at this size"
 
     @property
     def target(self) -> str:
@@ -74,21 +59,34 @@ class Claim:
 
 
 class Finding(NamedTuple):
-    """One row of a study's table."""
+    """What we measured of a claim."""
 
     claim: Claim
     measured: Measured
 
-    def row(self) -> dict[str, str | float]:
+    def row(self) -> Row:
         """The finding as plain values."""
-        return {
-            "claim": self.claim.text,
-            "published": float(self.claim.published),
-            "agrees_if": self.claim.target,
-            "measured": float(self.measured.value),
-            "error": float(self.measured.error),
-            "verdict": self.claim.verdict(self.measured),
-        }
+        verdict, reason = self.claim.judge(self.measured)
+        return Row(
+            claim=self.claim.text,
+            published=self.claim.published,
+            agrees_if=self.claim.target,
+            measured=self.measured.value,
+            error=self.measured.error,
+            verdict=verdict,
+            reason=reason,
+        )
+
+
+class Result(NamedTuple):
+    """A measurement of our own. Nothing has been published to compare it with."""
+
+    text: str
+    measured: Measured
+
+    def row(self) -> Row:
+        """The result as plain values."""
+        return Row(claim=self.text, measured=self.measured.value, error=self.measured.error)
 
 
 def always(text: str, flags: Flags) -> Finding:

@@ -9,27 +9,33 @@ from typing import Any, TypeVar
 from matplotlib.figure import Figure
 
 from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.settings import Progress
+from hpcswarm.engine.settings import Progress, Schedule
 from hpcswarm.engine.sweeps.driver import sweep
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.model import Model
 from hpcswarm.parallel.team import Team
+from hpcswarm.studies.sizes import in_words
 from hpcswarm.view.figures import blank_figure
 
-Size = TypeVar("Size")
+Choice = TypeVar("Choice")
 
 
 @dataclasses.dataclass
 class Lab:
-    """A study is a module with a one-line docstring and `run(lab) -> list[Finding]`.
+    """A study is a module with a `SIZE` and a `run(lab)` that returns `Finding`s or `Result`s.
+
+    The first line of its docstring is its title, and the rest are the reasons and caveats that go
+    with its results.
 
     It runs on rank 0, and does all heavy work through `sweep`, which spreads, saves and resumes.
 
     Attributes:
         folder: Where the study's files go.
-        full: Whether to use the published size, and not one that takes a minute or two.
+        full: Whether to use the full size, and not one that takes a minute or two.
         figures: Those to be saved at the end, by name.
         repeats: The user's choice of runs per point, if any.
+        sizes: What has been run, in words. A study adds what it does without `sweep`.
+        is_cut_short: Whether the user's `repeats` have replaced a larger number.
     """
 
     folder: Path
@@ -41,8 +47,10 @@ class Lab:
     progress: Progress | None = None
     figures: dict[str, Figure] = dataclasses.field(default_factory=dict)
     repeats: int | None = None
+    sizes: dict[str, str] = dataclasses.field(default_factory=dict)
+    is_cut_short: bool = False
 
-    def size(self, quick: Size, full: Size) -> Size:
+    def size(self, quick: Choice, full: Choice) -> Choice:
         """Whichever of the two applies."""
         return full if self.full else quick
 
@@ -58,6 +66,7 @@ class Lab:
         Where the study asks for `repeats`, the user's choice replaces its own.
         """
         if self.repeats and "repeats" in options:
+            self.is_cut_short |= self.repeats < options["repeats"]
             options["repeats"] = self.repeats
         left = max(self.clock.deadline - time.monotonic(), 1e-9)
         result = sweep(
@@ -76,6 +85,8 @@ class Lab:
         )
         if result.errors:
             raise RuntimeError(f"cells of {result.path} failed, so there is no verdict")
+        steps = Schedule.of(steps=options.get("steps")).steps
+        self.sizes[name] = in_words(subject, result.grid, steps)
         return result
 
     def figure(self, name: str, width: float = 7, height: float = 4.5) -> Figure:

@@ -1,25 +1,10 @@
-import importlib
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 import hpcswarm
-from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.settings import Pace
-from hpcswarm.parallel.team import team_of
 from hpcswarm.studies.chemistry._outcomes import CLASSES, EVERY, outcome
 from hpcswarm.studies.chemistry.edge import onsets
 from hpcswarm.studies.lab import Lab
-
-
-class ShortLab(Lab):
-    """A study's own path, with two short runs of each point."""
-
-    steps = 0
-
-    def sweep(self, name, subject, vary, **options):
-        return super().sweep(name, subject, vary, **options | {"steps": self.steps, "repeats": 2})
 
 
 @pytest.mark.slow
@@ -38,21 +23,20 @@ class ShortLab(Lab):
         ("large", 10, 3),
         ("catalyst", 40, 4),
         ("repeated", 300, 7),
-        ("inside_out", 100, 4),
-        ("outside_in", 40, 2),
+        ("inside-out", 100, 4),
+        ("outside-in", 40, 2),
+        ("oscillator", 40, 4),
     ],
 )
-def test_a_study_judges_its_claims_and_draws(study, steps, claims):
-    with team_of(None) as team:
-        lab = ShortLab(Path(), False, 1, False, team, Clock(Pace(), team.stop))
-        lab.steps = steps
-        findings = importlib.import_module(f"hpcswarm.studies.chemistry.{study}").run(lab)
-    assert len({finding.row()["claim"] for finding in findings}) == claims
+def test_a_study_judges_its_claims_and_draws(study, steps, claims, carry_out):
+    class ShortLab(Lab):
+        def sweep(self, name, subject, vary, **options):
+            return super().sweep(name, subject, vary, **options | {"steps": steps, "repeats": 2})
+
+    rows = carry_out(f"chemistry-{study}", ShortLab)
+    assert len(rows) == claims
     # In so short a time, some cells have no division to measure.
-    assert np.isfinite([finding.measured.value for finding in findings]).mean() > 0.5
-    for figure in lab.figures.values():
-        figure.savefig("a.png", dpi=30)
-    assert Path("a.png").exists()
+    assert np.isfinite([row.measured for row in rows]).mean() > 0.5
 
 
 @pytest.mark.parametrize(

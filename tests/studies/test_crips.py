@@ -1,5 +1,4 @@
 import importlib.util
-import math
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,15 @@ import hpcswarm
 from hpcswarm.pso import cec2013, trials
 from hpcswarm.studies import runner
 from hpcswarm.studies.claims import always
-from hpcswarm.studies.crips import _appendices, _statistics, _swarms, bursts, improvements, path
+from hpcswarm.studies.crips import (
+    _appendices,
+    _statistics,
+    _swarms,
+    bursts,
+    improvements,
+    path,
+    synchrony,
+)
 from hpcswarm.studies.crips._statistics import Summary
 from hpcswarm.studies.crips.cec2013 import mean_ranks
 
@@ -20,7 +27,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:powerlaw")
 
 
 def verdict(finding):
-    return finding.claim.verdict(finding.measured)
+    return finding.row().verdict
 
 
 def normal(mean, size, seed=0):
@@ -29,7 +36,7 @@ def normal(mean, size, seed=0):
 
 @pytest.mark.parametrize(
     ("mean", "runs", "expected"),
-    [(0.3, 99, "reproduces"), (2, 99, "differs"), (1, 4, "inconclusive")],
+    [(0.3, 99, "reproduces"), (2, 99, "differs"), (1, 4, "not comparable")],
 )
 def test_a_mean_agrees_within_one_published_deviation(mean, runs, expected):
     assert verdict(_statistics.same_mean("", Summary(0, 1, 30), normal(mean, runs))) == expected
@@ -50,15 +57,9 @@ def test_kruskal_wallis_needs_a_real_effect():
     assert verdict(_statistics.kruskal_wallis("", groups + np.arange(7)[:, None])) == "reproduces"
 
 
-def test_the_bootstrap_finds_the_standard_error_of_independent_groups():
-    twins = np.tile(normal(0, 400), (2, 1))
-    found = _statistics.bootstrapped(lambda rows: rows[0].mean() - rows[1].mean(), twins)
-    assert (found.value, found.error) == pytest.approx((0, math.sqrt(2 / 400)), rel=0.15)
-
-
 def test_a_few_runs_that_agree_do_not_prove_a_rule():
     found = [verdict(always("", np.ones(runs, bool))) for runs in (3, 16)]
-    assert found == ["inconclusive", "reproduces"]
+    assert found == ["not comparable", "reproduces"]
     assert verdict(always("", np.zeros(16, bool))) == "differs"
 
 
@@ -117,11 +118,12 @@ def test_each_study_writes_its_files_and_judges_its_own_runs(study, monkeypatch)
     monkeypatch.setitem(_swarms.CRITICALITY, "iterations", 100)
     monkeypatch.setattr(_swarms, "EVALUATIONS_PER_DIMENSION", 50)
     monkeypatch.setattr(improvements, "PERIOD", 10)
-    findings = hpcswarm.reproduce(study, full=True, repeats=3, out="study", threads=1)
-    assert {file.suffix for file in Path("study").iterdir()} == {".h5", ".png", ".csv"}
-    assert len({finding.claim.text for finding in findings}) == len(findings)
-    # Runs as short as these must not pass for the thesis's.
-    assert {"differs", "inconclusive"} & set(map(verdict, findings))
+    monkeypatch.setattr(synchrony, "STEPS", 5)
+    rows = hpcswarm.reproduce(study, full=True, repeats=3, out="study", threads=1).findings
+    assert {file.suffix for file in Path("study").iterdir()} == {".h5", ".png", ".csv", ".json"}
+    assert len({row.claim for row in rows}) == len(rows)
+    # Runs as short and as few as these must not pass for the thesis's.
+    assert {"differs", "not comparable"} & {row.verdict for row in rows}
 
 
 @pytest.mark.slow

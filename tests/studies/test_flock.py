@@ -1,12 +1,6 @@
-import importlib
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.settings import Pace
-from hpcswarm.parallel.team import team_of
 from hpcswarm.studies.flock.correlations import _exponents
 from hpcswarm.studies.lab import Lab
 
@@ -28,22 +22,19 @@ class SmallLab(Lab):
         ("parameters", 16),
         ("robustness", 2),
         ("correlations", 2),
-        ("future_map", 2),
+        ("future-map", 2),
         ("collapse", 4),
         ("shapes", 2),
         ("proportions", 15),
         ("large", 3),
+        ("continuous", 4),
+        ("predictions", 5),
     ],
 )
-def test_a_study_measures_all_its_claims_and_draws(study, claims):
-    with team_of(None) as team:
-        lab = SmallLab(Path(), study != "future_map", 1, False, team, Clock(Pace(), team.stop))
-        findings = importlib.import_module(f"hpcswarm.studies.flock.{study}").run(lab)
-    assert len(findings) >= claims
-    assert np.isfinite([finding.measured.value for finding in findings]).all()
-    for figure in lab.figures.values():
-        figure.savefig("a.png")
-    assert Path("a.png").exists()
+def test_a_study_measures_all_its_claims_and_draws(study, claims, carry_out):
+    rows = carry_out(f"flock-{study}", SmallLab, full=study != "future-map")
+    assert len(rows) >= claims
+    assert np.isfinite([row.measured for row in rows]).all()
 
 
 def test_the_exponent_of_a_power_law():

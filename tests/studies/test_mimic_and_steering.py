@@ -1,13 +1,7 @@
-import importlib
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from hpcswarm import Flock
-from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.settings import Pace
-from hpcswarm.parallel.team import team_of
 from hpcswarm.studies.lab import Lab
 
 SIZES = {"mimic": (11, 1), "turning": (150, 2), "boxes": (20, 2), "maze": (20, 2)}
@@ -17,7 +11,7 @@ SIZES = {"mimic": (11, 1), "turning": (150, 2), "boxes": (20, 2), "maze": (20, 2
 @pytest.mark.parametrize(
     ("study", "claims"), [("mimic", 10), ("turning", 4), ("gap", 4), ("boxes", 5), ("maze", 6)]
 )
-def test_a_study_measures_its_claims_and_draws(study, claims, monkeypatch):
+def test_a_study_measures_its_claims_and_draws(study, claims, monkeypatch, carry_out):
     monkeypatch.setattr("hpcswarm.studies.flock.mimic.STEPS", 5)
 
     class SmallLab(Lab):
@@ -30,9 +24,6 @@ def test_a_study_measures_its_claims_and_draws(study, claims, monkeypatch):
                 options = {"steps": 100} | options | {"repeats": 2}
             return super().sweep(name, subject, vary, **options)
 
-    with team_of(None) as team:
-        lab = SmallLab(Path(), True, 1, False, team, Clock(Pace(), team.stop))
-        findings = importlib.import_module(f"hpcswarm.studies.flock.{study}").run(lab)
-    assert len(findings) == claims
-    assert np.isfinite([finding.measured.value for finding in findings]).all()
-    lab.figures[study].savefig("a.png")
+    rows = carry_out(f"flock-{study}", SmallLab, full=True)
+    assert len(rows) == claims
+    assert np.isfinite([row.measured for row in rows]).all()

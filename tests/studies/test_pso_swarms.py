@@ -10,9 +10,8 @@ import pytest
 import hpcswarm
 from hpcswarm.pso import cec2013
 from hpcswarm.pso.stability import critical_alpha
-from hpcswarm.studies.claims import Claim
 from hpcswarm.studies.pso import _swarms
-from hpcswarm.studies.pso._swarms import best_cells, combined, even_swarms, judged
+from hpcswarm.studies.pso._swarms import best_cells, combined, even_swarms
 
 
 def cells(function, omega, alpha, iterations=200):
@@ -56,14 +55,6 @@ def test_the_best_cells_are_a_twentieth_in_order():
     assert (rows.tolist(), columns.tolist()) == ([5, 5, 5], [9, 8, 7])
 
 
-@pytest.mark.parametrize("repeats", [2, 10])
-def test_resampling_gives_the_standard_error_of_a_mean(repeats):
-    runs = np.random.default_rng(0).normal(5, 2, (20, 30, repeats))
-    ((_, found),) = judged([Claim("the mean", 5)], lambda means: [means.mean()], runs, seed=1)
-    assert found.value == pytest.approx(runs.mean())
-    assert found.error == pytest.approx(2 / math.sqrt(runs.size), rel=0.2)
-
-
 def planted(function, seeds, *, record, omega, alpha1, alpha2, **_):
     """Swarms that do best at α = 3.5 on a small budget, and ever lower: not as the thesis says."""
     best = np.array([3.5, 3, 2.5, 2][: len(record)]) * (0.5 + function.dim / 20)
@@ -86,9 +77,9 @@ def planted(function, seeds, *, record, omega, alpha1, alpha2, **_):
 )
 def test_a_planted_result_is_measured_and_differs(monkeypatch, study, expected):
     monkeypatch.setattr(_swarms, "trials", planted)
-    findings = hpcswarm.reproduce(f"pso-{study}", repeats=2, out="out", threads=1)
-    assert {row: findings[row].measured.value for row in expected} == expected
-    assert "differs" in [finding.row()["verdict"] for finding in findings]
+    findings = hpcswarm.reproduce(f"pso-{study}", repeats=2, out="out", threads=1).findings
+    assert {row: findings[row].measured for row in expected} == expected
+    assert "differs" in [finding.verdict for finding in findings]
     assert Path(f"out/{study}.png").exists()
     assert hpcswarm.load(next(Path("out").glob("swarms*.h5"))).grid.repeats == 2
 
@@ -101,5 +92,5 @@ def test_a_planted_valley_has_its_slope(monkeypatch):
         return SimpleNamespace(history={"best": miss[:, None] / 100}, mean_gap=0, diverged=0)
 
     monkeypatch.setattr(_swarms, "trials", tilted)
-    level, straight, _ = hpcswarm.reproduce("pso-pulls", threads=1)
-    assert (level.measured.value, straight.measured.value) == pytest.approx((0, -1), abs=1e-9)
+    level, straight, _ = hpcswarm.reproduce("pso-pulls", threads=1).findings
+    assert (level.measured, straight.measured) == pytest.approx((0, -1), abs=1e-9)

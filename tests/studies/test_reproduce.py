@@ -2,6 +2,7 @@
 
 import csv
 import json
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -10,7 +11,9 @@ from support import HPCSWARM, call, contents, on_ranks
 
 import hpcswarm
 from hpcswarm.cli.main import execute
+from hpcswarm.engine.sweeps.grid import Grid
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import in_words
 
 STUDY = ["reproduce", "pso-escape", "--out=study", "--threads=1", "--quiet"]
 
@@ -49,10 +52,35 @@ def test_without_a_name_the_studies_are_listed(capsys):
 
 def test_a_study_writes_data_a_figure_and_verdicts(finished):
     names = {path.name for path in finished.iterdir()}
-    assert names == {"escape.h5", "neutral.h5", "escape.png", "verdicts.csv"}
+    assert names == {"escape.h5", "neutral.h5", "escape.png", "verdicts.csv", "result.json"}
     assert (finished / "escape.png").read_bytes().startswith(b"\x89PNG")
     # So few particles cannot tell a probability to within 0.05.
     assert "reproduces" not in verdicts(finished)[:2]
+
+
+def test_a_study_records_what_it_ran(finished):
+    record = json.loads((finished / "result.json").read_text())
+    assert record["sizes"] == {
+        "escape": "14 points, 128 samples",
+        "neutral": "28 points, 128 samples",
+    }
+    assert (record["full"], record["is_published_size"]) == (False, False)
+    assert (record["seed"], record["version"]) == (1, hpcswarm.__version__)
+    assert 0 < record["cpu_seconds"] < time.process_time()
+    assert [row["verdict"] for row in record["findings"]] == verdicts(finished)
+
+
+def test_a_sweep_of_a_model_is_put_in_words():
+    grid = Grid({"count_1": [1000, 100], "count_2": [0, 50, 20]}, repeats=2)
+    words = "6 points × 2 runs, 100 to 1,050 agents, 2,000 steps"
+    assert in_words(hpcswarm.Chemistry(growth=0.1, capacity=1200), grid, 2000) == words
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("repeats", "is_published"), [(None, True), (50, False), (52, True)])
+def test_fewer_repeats_are_not_the_published_size(repeats, is_published):
+    record = hpcswarm.reproduce("crips-distributions", repeats=repeats, threads=1)
+    assert record.is_published_size is is_published
 
 
 @pytest.mark.parametrize(
@@ -75,7 +103,10 @@ def test_a_study_stops_at_the_wall_time_and_goes_on(finished):
     assert in_brief("--walltime=0.05") == 75
     assert not Path("study/verdicts.csv").exists()
     assert in_brief("--seed=2") == 2
+    tally = Path("study/cpu-seconds.txt")
+    tally.write_text(str(float(tally.read_text()) + 1e6))
     assert in_brief() == 0
+    assert json.loads(Path("study/result.json").read_text())["cpu_seconds"] > 1e6
     assert_same("study", finished)
     assert in_brief("--seed=2", "--overwrite") == 0
     assert hpcswarm.load("study/neutral.h5").seed == 2

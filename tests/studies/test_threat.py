@@ -25,8 +25,14 @@ def test_the_decades_in_which_a_drift_matches_diffusion():
     ("study", "differing"), [("drifts", 4), ("price", 4), ("distance", 2), ("crossover", 4)]
 )
 def test_each_study_gives_the_documented_verdicts(study, differing):
-    findings = hpcswarm.reproduce(f"threat-{study}", out="found")
-    verdicts = [finding.row()["verdict"] for finding in findings]
+    findings = hpcswarm.reproduce(f"threat-{study}", out="found").findings
+    verdicts = [finding.verdict for finding in findings]
     assert verdicts.pop(differing) == "differs"
     assert set(verdicts) == {"reproduces"}
     assert Path(f"found/{study}.png").exists()
+
+
+@pytest.mark.slow
+def test_the_solvers_agree_with_the_images():
+    survivors, stepped, solved = hpcswarm.reproduce("threat-solver").findings
+    assert max(survivors.measured, solved.measured) < 1e-6 < stepped.measured < 0.01

@@ -1,12 +1,6 @@
-import importlib
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.settings import Pace
-from hpcswarm.parallel.team import team_of
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.vicsek.hysteresis import loop
 
@@ -21,12 +15,9 @@ class SmallLab(Lab):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("study", "claims"), [("transition", 8), ("hysteresis", 3)])
-def test_a_study_measures_all_its_claims_and_draws(study, claims):
-    with team_of(None) as team:
-        lab = SmallLab(Path(), False, 1, False, team, Clock(Pace(), team.stop))
-        findings = importlib.import_module(f"hpcswarm.studies.vicsek.{study}").run(lab)
-    assert np.isfinite([finding.measured.value for finding in findings]).sum() == claims
-    lab.figures[study].savefig("a.png")
+def test_a_study_measures_all_its_claims_and_draws(study, claims, carry_out):
+    rows = carry_out(f"vicsek-{study}", SmallLab)
+    assert np.isfinite([row.measured for row in rows]).sum() == claims
 
 
 def test_each_stage_of_a_loop_remembers_the_last():

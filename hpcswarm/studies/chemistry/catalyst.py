@@ -1,13 +1,15 @@
 """A shell of pink particles lets larger cells divide (§5.4.6, figures 5.17 and 5.18)."""
 
-import math
-
 from hpcswarm.particles.chemistry import Chemistry
 from hpcswarm.studies.chemistry._drawing import draw_strip
 from hpcswarm.studies.chemistry._outcomes import stages
-from hpcswarm.studies.claims import Claim, Finding, Measured, always, share_of
+from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import difference, share_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.grids import draw_sweep
+
+SIZE = Size(8, "one run at each of 90 mixes")
 
 
 def run(lab: Lab) -> list[Finding]:
@@ -30,7 +32,6 @@ def run(lab: Lab) -> list[Finding]:
     findings = [always("300:50 still divides with pinks", usual["divided"] > 0)]
     for count, divided in zip(yellows[-3:], found["divided"][-3:] > 0, strict=True):
         alone, helped = (share_of(divided[:, k].ravel()) for k in (0, 1))
-        gain = Measured(helped.value - alone.value, math.hypot(helped.error, alone.error))
         text = f"share of divisions that pinks add, {count} yellows"
-        findings.append(Finding(Claim(text, 0, 0, "above"), gain))
+        findings.append(Finding(Claim(text, 0, 0, "above"), difference(helped, alone)))
     return findings

@@ -1,8 +1,14 @@
-"""Classes of outcome over both species' cohesion, c1 (table 5.8)."""
+"""Classes of outcome over both species' cohesion, c1 (table 5.8).
+
+The table has one run of each point, so near an edge it is itself a matter of chance.
+"""
 
 from hpcswarm.studies.chemistry._tables import against_table
 from hpcswarm.studies.claims import Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(3, "one run at each point", "default")
 
 COHESIONS = (0.2, 0.4, 0.6, 0.8, 1.0)
 TABLE = """

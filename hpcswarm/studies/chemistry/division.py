@@ -1,4 +1,8 @@
-"""A cell divides unevenly, and its reds rejoin the larger daughter (§5.4.2, table 5.3)."""
+"""A cell divides unevenly, and its reds rejoin the larger daughter (§5.4.2, table 5.3).
+
+Size ratios scatter by about a third between runs, which is the tolerance. The thesis itself
+reports, in figure 5.8, that the pair histogram can miss a minimum.
+"""
 
 import numpy as np
 
@@ -6,9 +10,13 @@ from hpcswarm.engine.result import Run
 from hpcswarm.particles.chemistry import Chemistry, clusters, pair_histogram
 from hpcswarm.studies.chemistry._drawing import draw_strip, frames_at
 from hpcswarm.studies.chemistry._outcomes import stages
-from hpcswarm.studies.claims import Claim, Finding, always, mean_of
+from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.clustered import draw_clusters
+
+SIZE = Size(2, "one run of each mix", "default")
 
 YELLOWS, REDS = (300, 350, 400), (50, 70, 90)
 RATIOS = np.array([[1.38, 1.44, 1.10], [1.52, 1.67, 1.57], [4.48, 2.25, 1.55]])
@@ -48,7 +56,6 @@ def run(lab: Lab) -> list[Finding]:
         ),
         always("the pair histogram has no minimum at first", cell["minima_before"] == 0),
         always("it has two after the division", cell["minima_after"][divided] == 2),
-        # The thesis has one run of each mix, and runs scatter by about a third.
         *(
             Finding(
                 Claim(f"size ratio, {YELLOWS[row]}:{REDS[column]}", printed, printed / 3),

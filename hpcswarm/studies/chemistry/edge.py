@@ -5,8 +5,12 @@ import numpy as np
 from hpcswarm.engine.result import Run
 from hpcswarm.numerics.arrays import Flags, Floats
 from hpcswarm.particles.chemistry import Chemistry
-from hpcswarm.studies.claims import Claim, Finding, always, mean_of
+from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(10, "10 scans at each red separation")
 
 REDS = np.arange(5, 41, 5)
 THRESHOLD = 2.5

@@ -3,8 +3,12 @@
 from hpcswarm.particles.chemistry import Chemistry
 from hpcswarm.studies.chemistry._drawing import draw_strip
 from hpcswarm.studies.chemistry._outcomes import EVERY, is_of, outcome, stages
-from hpcswarm.studies.claims import Claim, Finding, always, mean_of
+from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(1, "one run", "default")
 
 
 def run(lab: Lab) -> list[Finding]:

@@ -1,4 +1,7 @@
-"""Each species alone: only large yellow swarms split (§5.4.2.1, §5.4.2.2)."""
+"""Each species alone: only large yellow swarms split (§5.4.2.1, §5.4.2.2).
+
+35 particles start in a side of 30, so that they see each other.
+"""
 
 import numpy as np
 
@@ -7,11 +10,14 @@ from hpcswarm.particles.chemistry import Chemistry
 from hpcswarm.particles.chemistry.division import components
 from hpcswarm.studies.chemistry._drawing import draw_strip, last_frame
 from hpcswarm.studies.chemistry._outcomes import sizes_of
-from hpcswarm.studies.claims import Claim, Finding, always, share_of
+from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import share_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(30, "10 runs of up to 3,500 particles, and one each of 10,000 and 35,000 reds")
 
 COUNTS = (35, 350, 1000, 3500)
-# In the usual start, 35 yellows would be too far apart to see each other.
 SIZES = {"count_1": COUNTS, "side": (30, 100, 100, 100)}
 
 

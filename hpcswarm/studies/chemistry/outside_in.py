@@ -1,4 +1,14 @@
-"""A search for reds that divide a flat cell from outside; the thesis omits its recipe (§5.4.3)."""
+"""A search for reds that divide a flat cell from outside; the thesis omits its recipe (§5.4.3).
+
+The study sweeps the yellows' cohesion and both separations, takes the most reliable point, tests it
+with new seeds, and writes it to `recipe.txt`. The reds gather on both sides of the cell and pinch
+it in two. At the default size it finds this:
+
+```sh
+hpcswarm chemistry --dim 2 --side 50 --steps 2000 \\
+    --set cohesion_1=0.6 --set separation_1=40 --set separation_2=60
+```
+"""
 
 import numpy as np
 
@@ -9,6 +19,9 @@ from hpcswarm.studies.chemistry._drawing import draw_strip
 from hpcswarm.studies.chemistry._outcomes import EVERY, is_of, outcome, stages
 from hpcswarm.studies.claims import Finding, always
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(16, "one run", "default")
 
 
 def _from_outside(found: Sweep) -> Flags:

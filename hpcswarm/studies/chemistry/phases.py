@@ -1,18 +1,25 @@
-"""The four states of a single species, by density and KL divergence (§5.4.1, table 5.1)."""
+"""The four states of a single species, by density and KL divergence (figs. 5.2, 5.4; table 5.1).
+
+The thesis does not give its species. Ours is the yellow one with a radius of 60, since with its own
+a point swarm cannot gather. The states' means are compared; single runs overlap.
+"""
 
 import numpy as np
 
 from hpcswarm.engine.result import Run
-from hpcswarm.numerics.arrays import Floats
 from hpcswarm.particles.chemistry import Chemistry, occupancy
 from hpcswarm.particles.chemistry.division import components
+from hpcswarm.studies.chemistry._drawing import draw_swarm, last_frame
 from hpcswarm.studies.chemistry._outcomes import sizes_of
-from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import Measured, difference, mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 
+SIZE = Size(2)
+
 STATES = ("dispersed", "multiple groups", "single cluster", "point swarm")
-# The thesis does not give its species. With the yellows' own radius, a point swarm cannot gather.
 MODEL = Chemistry(recipe="yellow", radius_1=60)
 
 
@@ -30,21 +37,20 @@ def final_state(run: Run) -> dict[str, float]:
     return {"state": STATES.index(state), "log_density": np.log10(density), "last_kl": divergence}
 
 
-def _difference(high: Floats, low: Floats) -> Measured:
-    a, b = mean_of(high), mean_of(low)
-    return Measured(a.value - b.value, float(np.hypot(a.error, b.error)), min(a.runs, b.runs))
-
-
 def run(lab: Lab) -> list[Finding]:
     vary = {"cohesion_1": [0, 0.01, 0.03, 0.1, 0.3, 1], "separation_1": [0, 0.1, 1, 10, 30, 100]}
-    options = {"steps": 1000, "every": 1000, "repeats": lab.size(3, 20), "observe": final_state}
-    found = lab.sweep("phases", MODEL, vary, **options)
+    options = {"steps": 1000, "every": 1000, "repeats": lab.size(3, 20)}
+    found = lab.sweep("phases", MODEL, vary, observe=[final_state, last_frame], **options)
     density, divergence = (
         {name: found[measure][found["state"] == k] for k, name in enumerate(STATES)}
         for measure in ("log_density", "last_kl")
     )
 
-    *maps, plane = lab.figure("phases", 13, 3.6).subplots(1, 3)
+    top, bottom = lab.figure("phases", 13, 6.6).subfigures(2, 1, squeeze=False).ravel()
+    *maps, plane = top.subplots(1, 3)
+    for k, axes in enumerate(bottom.subplots(1, len(STATES))):
+        for frame in found["last_frame"][found["state"] == k][:1]:
+            draw_swarm(axes, MODEL, frame, STATES[k])
     for axes, name in zip(maps, ("log_density", "last_kl"), strict=True):
         image = axes.imshow(found[name].mean(axis=-1), origin="lower")
         axes.figure.colorbar(image, label="KL divergence" if "kl" in name else "log10 density")
@@ -66,7 +72,10 @@ def run(lab: Lab) -> list[Finding]:
     return [
         Finding(Claim("states that occur", 4), Measured(len(np.unique(found["state"])), 0)),
         *(
-            Finding(Claim(f"{text}, {a} less {b}", 0, 0, "above"), _difference(of[a], of[b]))
+            Finding(
+                Claim(f"{text}, {a} less {b}", 0, 0, "above"),
+                difference(mean_of(of[a]), mean_of(of[b])),
+            )
             for text, of, a, b in comparisons
         ),
     ]

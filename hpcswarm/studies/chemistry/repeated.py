@@ -1,4 +1,8 @@
-"""Switching and growth make division repeat (§5.4.7, figures 5.19 and 5.20)."""
+"""Switching and growth make division repeat (§5.4.7, figures 5.19 and 5.20).
+
+The thesis gives the shares of the species, but no rates. Ours are `switching` 0.001 and `growth`
+0.1.
+"""
 
 from typing import Any
 
@@ -8,12 +12,15 @@ from hpcswarm.engine.result import Run
 from hpcswarm.particles.chemistry import Chemistry, occupancy
 from hpcswarm.particles.chemistry.division import components
 from hpcswarm.studies.chemistry._drawing import draw_strip, frames_at
-from hpcswarm.studies.claims import Claim, Finding, always, mean_of
+from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import INK
 
+SIZE = Size(3, "one run of 6,500 steps", "default")
+
 EVERY, SHOWN = 50, np.array([100, 400, 1400, 3350, 6500])
-# The thesis gives the shares, and no rates.
 MODEL = Chemistry(switching=0.001, share_2=0.1, growth=0.1, capacity=1200)
 
 

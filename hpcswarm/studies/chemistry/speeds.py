@@ -1,13 +1,21 @@
-"""The spread of the mean speed marks changes of behaviour (§5.5, figure 5.21)."""
+"""The spread of the mean speed marks changes of behaviour (§5.5, figure 5.21).
+
+The spread is the deviation of the mean speed over 30 steps. Its spike comes as the reds rejoin a
+daughter, and not as the yellows part.
+"""
 
 import numpy as np
 
 from hpcswarm.engine.result import Run
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.particles.chemistry import Chemistry, speed_spread
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, GREY
+
+SIZE = Size(2, "one run of each swarm", "default")
 
 RECIPES = ("red", "jelly-fish", "linear-oscillator", "cell-division")
 SERIES = {"kl_divergence": "KL divergence", "density": "density", "mean_speed": "mean speed"}

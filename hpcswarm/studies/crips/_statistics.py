@@ -1,17 +1,16 @@
-"""How the studies of CriPS compare their runs with the thesis's. See docs/studies-crips.md."""
+"""How the studies of CriPS compare their runs with the thesis's."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
+from hpcswarm.studies.claims import Claim, Finding
+from hpcswarm.studies.measured import Measured, bootstrapped, mean_of
 
 SIGNIFICANCE = 0.05
-_RESAMPLES = 200
 
 
 class Summary(NamedTuple):
@@ -24,14 +23,6 @@ class Summary(NamedTuple):
     @classmethod
     def of(cls, values: Floats) -> "Summary":
         return cls(float(values.mean()), float(values.std(ddof=1)), len(values))
-
-
-def bootstrapped(statistic: Callable[[Floats], float], values: Floats) -> Measured:
-    """A statistic of groups of runs, which lie along the last axis and are resampled."""
-    rng = np.random.default_rng(0)
-    draws = (rng.integers(values.shape[-1], size=values.shape) for _ in range(_RESAMPLES))
-    again = [statistic(np.take_along_axis(values, draw, -1)) for draw in draws]
-    return Measured(float(statistic(values)), float(np.std(again, ddof=1)))
 
 
 def rounding(printed: Floats) -> Floats:
@@ -65,5 +56,5 @@ def welch(text: str, sign: str, high: Summary, low: Summary) -> Finding:
 def kruskal_wallis(text: str, groups: Floats) -> Finding:
     """The claim that the rows of `groups` do not all come from one distribution."""
     critical = round(float(stats.chi2.isf(SIGNIFICANCE, len(groups) - 1)), 2)
-    found = bootstrapped(lambda rows: float(stats.kruskal(*rows).statistic), groups)
+    (found,) = bootstrapped(lambda rows: stats.kruskal(*rows).statistic, groups)
     return Finding(Claim(f"{text}, Kruskal-Wallis H", critical, relation="above"), found)

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -17,7 +18,7 @@ from hpcswarm.studies.lab import Lab
 
 Digest = Callable[[Trials], dict[str, Array]]
 
-EVALUATIONS_PER_DIMENSION = 10_000
+EVALUATIONS_PER_DIMENSION, RUNS_ON_CEC = 10_000, 51
 
 BRATTON_KENNEDY = {"dim": 30, "particles": 30, "iterations": 10_000}
 """The protocol of tables 4.1 to 4.6."""
@@ -32,6 +33,13 @@ CRITICALITY = {
     "limit": 1e100,
 }
 """The conditions of sections 4.4.1 to 4.4.3."""
+DIAGONAL = 1000 * math.sqrt(20)
+"""That of their domain."""
+
+
+def until_runaway(sizes: Floats) -> Floats:
+    """One run's sizes, up to when it last fitted the domain: a runaway is no burst."""
+    return sizes[: np.flatnonzero(sizes < DIAGONAL)[-1] + 1]
 
 
 def _nothing(found: Trials) -> dict[str, Array]:

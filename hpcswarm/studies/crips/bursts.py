@@ -1,4 +1,10 @@
-"""CriPS's bursts, and the power law of its changes in size (sections 4.4.1 and 4.4.3)."""
+"""CriPS's bursts, and the power law of its changes in size (sections 4.4.1 and 4.4.3).
+
+At the thesis's σ = 200, with ε = 0.075 or 0.15, the swarm runs away: once tanh saturates, the
+feedback no longer restrains its growth. A run ends when it passes 1e100, and its changes in size
+count only until it last fitted the domain. The library `powerlaw` fits their tail in each run; the
+study does not test a power law against other tails.
+"""
 
 import importlib.util
 import math
@@ -8,21 +14,25 @@ import numpy as np
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.pso import Trials
-from hpcswarm.studies.claims import Claim, Finding, always, mean_of
+from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.crips._statistics import Summary, welch
-from hpcswarm.studies.crips._swarms import CRITICALITY, swarms
+from hpcswarm.studies.crips._swarms import CRITICALITY, DIAGONAL, swarms, until_runaway
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(3, "runs of 25 and of 250 particles, 50,000 iterations", "default")
 
 SIGMA, EPSILONS = 200, [0.075, 0.15, 0.5]
-DIAGONAL = 1000 * math.sqrt(20)
+PLAIN = {"method": "pso", "omega": 0.7, "alpha1": 2, "alpha2": 2, "particles": 250}
 EXPONENT = Claim("Equation 4.9, exponent of the changes in size", 2.3, 0.2)
 MOST_FITTED = 1000
 """The search for a power law's lower end takes a time that grows as the square of this."""
 
 
 def changes(sizes: Floats) -> Floats:
-    """One run's changes in size, up to when it last fitted the domain: a runaway is no burst."""
-    steps = abs(np.diff(sizes[: np.flatnonzero(sizes < DIAGONAL)[-1] + 1]))
+    """One run's changes in size."""
+    steps = abs(np.diff(until_runaway(sizes)))
     return steps[steps > 0]
 
 
@@ -52,9 +62,10 @@ def run(lab: Lab) -> list[Finding]:
     large = swarms(
         lab, "large", runs, {"epsilon": EPSILONS, "particles": 250, **setting}, digest=_sizes
     )
-    steps = [list(map(changes, sizes)) for sizes in large["size"]]
-    few, usual, many = (
-        Summary.of(np.array([np.mean(run > SIGMA) for run in group])) for group in steps[::-1]
+    plain = swarms(lab, "plain", runs, PLAIN | CRITICALITY, digest=_sizes)
+    steps = [list(map(changes, sizes)) for sizes in (*large["size"], *plain["size"])]
+    many, usual, few, unaided = (
+        Summary.of(np.array([np.mean(run > SIGMA) for run in group])) for group in steps
     )
     compact = Claim("Figure 4.1, share of time smaller than the domain", 0.5, relation="above")
     _draw(lab, small, steps)
@@ -66,6 +77,7 @@ def run(lab: Lab) -> list[Finding]:
         Finding(EXPONENT, mean_of(np.array(list(map(exponent, steps[1]))))),
         welch("Figure 4.5, more changes beyond σ at ε = 0.075 than at 0.15", "+", many, usual),
         welch("Figure 4.5, fewer changes beyond σ at ε = 0.5 than at 0.15", "+", usual, few),
+        welch("Figure 4.5, more changes beyond σ in PSO than at ε = 0.15", "+", unaided, usual),
     ]
 
 
@@ -76,9 +88,10 @@ def _draw(lab: Lab, sizes: Floats, steps: list[list[Floats]]) -> None:
     history.set(xlabel="iteration", ylabel="mean distance from the centroid", ylim=(10, 1e8))
     history.set_title("Four runs of 25 particles at ε = 0.15")
     bins = np.geomspace(1, 1e4, 41)
-    for epsilon, group in zip(EPSILONS, steps, strict=True):
+    labels = [*(f"ε = {epsilon}" for epsilon in EPSILONS), "PSO(0.7, 2, 2)"]
+    for label, group in zip(labels, steps, strict=True):
         density = np.histogram(np.concatenate(group), bins, density=True)[0]
-        tails.stairs(density, bins, baseline=None, label=f"ε = {epsilon}", linewidth=1.5)
+        tails.stairs(density, bins, baseline=None, label=label, linewidth=1.5)
     guide = np.array([30, 3000])
     slope = (guide / guide[0]) ** -EXPONENT.published
     tails.loglog(guide, 0.05 * slope, "k--", label=f"slope −{EXPONENT.published}")

@@ -1,4 +1,9 @@
-"""CriPS under the CEC2013 protocol, ranked among six competitors (tables 4.9, C and D.1 to D.3)."""
+"""CriPS under the CEC2013 protocol, ranked among six competitors (tables 4.9, C and D.1 to D.3).
+
+Swarms have 25 particles, and 10,000 evaluations per dimension. F7 and F9 are not judged in 30 and
+50 dimensions, where their published rows have no spread or impossibly small errors. Welch's test is
+stricter than our tolerance for a mean. The competitors' means are the published ones.
+"""
 
 import functools
 
@@ -11,17 +16,14 @@ from hpcswarm.pso.functions.cec import NUMBERS
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.crips import _panels
 from hpcswarm.studies.crips._appendices import COMPETITORS, PROTOCOL
-from hpcswarm.studies.crips._statistics import (
-    SIGNIFICANCE,
-    Summary,
-    bootstrapped,
-    rounding,
-    same_mean,
-)
-from hpcswarm.studies.crips._swarms import cec_protocol, swarms
+from hpcswarm.studies.crips._statistics import SIGNIFICANCE, Summary, rounding, same_mean
+from hpcswarm.studies.crips._swarms import RUNS_ON_CEC, cec_protocol, swarms
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import bootstrapped
+from hpcswarm.studies.sizes import Size
 
-RUNS = 51
+SIZE = Size(14, "51 runs of each function in 10, 30 and 50 dimensions")
+
 TABLES = {10: "D.1", 30: "D.2", 50: "D.3"}
 RANKS = {10: 4.86, 30: 5.09, 50: 4.95}
 RANK_TOLERANCE = 0.25
@@ -36,7 +38,10 @@ CORRUPT = {(30, 7), (30, 9), (50, 7), (50, 9)}
 def run(lab: Lab) -> list[Finding]:
     dims = lab.size([10], [10, 30, 50])
     errors = np.array(
-        [swarms(lab, f"dim{dim}", RUNS, cec_protocol(list(NUMBERS), dim))["cost"] for dim in dims]
+        [
+            swarms(lab, f"dim{dim}", RUNS_ON_CEC, cec_protocol(list(NUMBERS), dim))["cost"]
+            for dim in dims
+        ]
     )
     tables = np.array([PROTOCOL[dim] for dim in dims])
     panels = lab.figure("errors", 13, 4.5 * len(dims)).subplots(len(dims), squeeze=False)[:, 0]
@@ -51,7 +56,7 @@ def run(lab: Lab) -> list[Finding]:
         findings.append(_rank("Table C.4, F8 to F28", 4.63, errors[:, 7:], tables[:, 7:]))
     for rival, claim in PLACES.items():
         lag = functools.partial(_rank_beyond, 1 + COMPETITORS.index(rival), tables)
-        findings.append(Finding(claim, bootstrapped(lag, errors)))
+        findings.append(Finding(claim, *bootstrapped(lag, errors)))
     return findings
 
 
@@ -68,23 +73,25 @@ def _means(dim: int, errors: Floats, table: Floats) -> list[Finding]:
     sound = np.array([number - 1 for number in NUMBERS if (dim, number) not in CORRUPT])
     means, deviations = table[sound, :2].T
     findings = [
-        same_mean(f"Table {TABLES[dim]}, F{k + 1}, mean error", Summary(m, d, RUNS), errors[k], r)
+        same_mean(
+            f"Table {TABLES[dim]}, F{k + 1}, mean error", Summary(m, d, RUNS_ON_CEC), errors[k], r
+        )
         for k, m, d, r in zip(sound, means, deviations, rounding(means), strict=True)
     ]
 
     def told_apart(runs: Floats) -> float:
         ours = runs.mean(axis=1), runs.std(axis=1, ddof=1), runs.shape[1]
-        test = stats.ttest_ind_from_stats(*ours, means, deviations, RUNS, equal_var=False)
+        test = stats.ttest_ind_from_stats(*ours, means, deviations, RUNS_ON_CEC, equal_var=False)
         return float(np.sum(test.pvalue < SIGNIFICANCE))
 
     by_chance = float(stats.binom.ppf(0.99, len(sound), SIGNIFICANCE))
     text = f"Table {TABLES[dim]}, functions on which Welch's test finds another mean"
     claim = Claim(text, 0, by_chance, "below")
-    return [*findings, Finding(claim, bootstrapped(told_apart, errors[sound]))]
+    return [*findings, Finding(claim, *bootstrapped(told_apart, errors[sound]))]
 
 
 def _rank(text: str, published: float, errors: Floats, table: Floats) -> Finding:
-    found = bootstrapped(lambda runs: mean_ranks(runs.mean(axis=-1), table)[0], errors)
+    (found,) = bootstrapped(lambda runs: mean_ranks(runs.mean(axis=-1), table)[0], errors)
     return Finding(Claim(f"{text}, mean rank among seven", published, RANK_TOLERANCE), found)
 
 

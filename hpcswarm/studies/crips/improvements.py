@@ -1,4 +1,7 @@
-"""CriPS keeps improving after plain PSO has stagnated (tables 4.3 and 4.4)."""
+"""CriPS keeps improving after plain PSO has stagnated (tables 4.3 and 4.4).
+
+The function is Schwefel's.
+"""
 
 import numpy as np
 
@@ -9,6 +12,9 @@ from hpcswarm.studies.crips._panels import legend
 from hpcswarm.studies.crips._statistics import Summary, same_mean, welch
 from hpcswarm.studies.crips._swarms import BRATTON_KENNEDY, swarms
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(0.3, "30 runs of 50,000 iterations", "default")
 
 RUNS, PERIOD, PERIODS = 30, 10_000, 5
 SWARMS = {"method": ["pso", "crips"], "omega": 0.815, "alpha1": 1, "alpha2": 1}

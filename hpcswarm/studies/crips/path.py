@@ -8,10 +8,14 @@ from scipy.optimize import brentq
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.pso import Rules, Trials
 from hpcswarm.pso.stability import critical_alpha, mean_square_alpha
-from hpcswarm.studies.claims import Claim, Finding, always, mean_of
+from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.crips._panels import legend
 from hpcswarm.studies.crips._swarms import CRITICALITY, swarms
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(2, "one run of 250 particles and 50,000 iterations", "default")
 
 NAMES = ("ε = 0.15, σ = 200", "ε = 1, σ = 1000")
 SWARMS = {"epsilon": [0.15, 1], "sigma": [200, 1000], "particles": 250}

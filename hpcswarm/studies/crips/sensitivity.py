@@ -1,4 +1,8 @@
-"""How CriPS's errors depend on the swarm's size and on ε (tables D.4 and D.5)."""
+"""How CriPS's errors depend on the swarm's size and on ε (tables D.4 and D.5).
+
+The default size has the six functions that the thesis discusses. At ε = 5 our swarm diverges, and
+at the least ε it does worse too, whereas the thesis finds it nearly indifferent to ε.
+"""
 
 import functools
 import math
@@ -12,11 +16,13 @@ from hpcswarm.pso.functions.cec import NUMBERS
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.crips import _appendices as appendix
 from hpcswarm.studies.crips._panels import ERROR, FLOOR, legend
-from hpcswarm.studies.crips._statistics import bootstrapped, kruskal_wallis, rounding
-from hpcswarm.studies.crips._swarms import cec_protocol, swarms
+from hpcswarm.studies.crips._statistics import kruskal_wallis, rounding
+from hpcswarm.studies.crips._swarms import RUNS_ON_CEC, cec_protocol, swarms
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import bootstrapped
+from hpcswarm.studies.sizes import Size
 
-RUNS = 51
+SIZE = Size(4, "51 runs of each of 28 functions")
 
 
 class Scan(NamedTuple):
@@ -44,7 +50,9 @@ DISCUSSED = [1, 7, 10, 12, 17, 28]
 def run(lab: Lab) -> list[Finding]:
     numbers, findings = lab.size(DISCUSSED, list(NUMBERS)), []
     for name, scan in SCANS.items():
-        errors = swarms(lab, name, RUNS, cec_protocol(numbers, 10), {name: scan.values})["cost"]
+        errors = swarms(lab, name, RUNS_ON_CEC, cec_protocol(numbers, 10), {name: scan.values})[
+            "cost"
+        ]
         columns = lab.size(3, 7)
         rows = math.ceil(len(numbers) / columns)
         figure = lab.figure(name, 3 * columns, 0.6 + 2.4 * rows)
@@ -61,7 +69,7 @@ def run(lab: Lab) -> list[Finding]:
 def _findings(text: str, name: str, scan: Scan, number: int, errors: Floats) -> list[Finding]:
     miss = functools.partial(_largest_miss, scan.means[number - 1], scan.deviations[number - 1])
     claim = Claim(f"{text}, largest miss of a mean, in published deviations", 0, 1, "below")
-    findings = [Finding(claim, bootstrapped(miss, errors))]
+    findings = [Finding(claim, *bootstrapped(miss, errors))]
     if number in scan.sensitive:
         findings.append(kruskal_wallis(f"{text}, effect of {name}", errors))
     return findings

@@ -1,10 +1,18 @@
-"""CriPS against plain PSO on five classic functions (tables 4.1 and 4.2)."""
+"""CriPS against plain PSO on five classic functions (tables 4.1 and 4.2).
+
+On Ackley, CriPS does better than published, which changes signs here and in table 4.6. Two
+published signs do not follow from the thesis's own numbers: against PSO(0.815, 1, 1), Ackley's 0
+has t = 3.2 and Griewank's + has t = 1.2.
+"""
 
 from hpcswarm.studies.claims import Finding
 from hpcswarm.studies.crips import _panels
 from hpcswarm.studies.crips._statistics import Summary, same_mean, welch
 from hpcswarm.studies.crips._swarms import BRATTON_KENNEDY, swarms
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(0.3, "30 runs of 10,000 iterations", "default")
 
 RUNS = 30
 NAMES = ("PSO(0.7, 2, 2)", "PSO(0.815, 1, 1)", "CriPS")

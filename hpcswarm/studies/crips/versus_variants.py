@@ -1,4 +1,9 @@
-"""CriPS against the published results of other PSO variants (tables 4.5 to 4.8)."""
+"""CriPS against the published results of other PSO variants (tables 4.5 to 4.8).
+
+The rivals' values are the published ones. In table 4.6, Griewank's + against Gbest does not follow
+from the thesis's own numbers, which give t = 0.8. The thesis omits the domains of table 4.7. We use
+±100 for Rosenbrock and Schaffer and ±10 for Rastrigin, which may not be its boxes.
+"""
 
 import math
 from typing import Any, NamedTuple
@@ -8,6 +13,9 @@ from hpcswarm.studies.crips import _panels
 from hpcswarm.studies.crips._statistics import Summary, same_mean, welch
 from hpcswarm.studies.crips._swarms import BRATTON_KENNEDY, swarms
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(0.2, "30 runs for tables 4.5 and 4.6, and 50 for 4.7 and 4.8", "default")
 
 
 class Comparison(NamedTuple):
@@ -61,7 +69,6 @@ COMPARISONS = {
             "dim": [30, 30, 30, 30, 2],
             "iterations": [3000, 3000, 3000, 3000, 1000],
             "particles": 20,
-            # The thesis omits the domains. These are the customary ones for this protocol.
             "bound": [100, 100, 10, 600, 100],
         },
         rivals=("BS-PSO",),

@@ -8,12 +8,8 @@ from matplotlib.axes import Axes
 from hpcswarm.analysis.averages import as_numbers
 from hpcswarm.engine.result import Run
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Measured
 from hpcswarm.swarms import measure, open_tracks
 from hpcswarm.view.colours import BLUE
-
-NOT_RUN = Measured(math.nan, math.nan)
-"""For a claim that only the full size can test."""
 
 
 def shape(run: Run) -> dict[str, float]:
@@ -32,14 +28,6 @@ def in_flight_frame(run: Run, step: int | None = None) -> Floats:
 def last_positions(run: Run) -> Floats:
     """An observer: `in_flight_frame` at the end."""
     return in_flight_frame(run)
-
-
-def ratio(above: Measured, below: Measured) -> Measured:
-    """The quotient of two independent measurements."""
-    value = above.value / below.value
-    return Measured(
-        value, abs(value) * math.hypot(above.error / above.value, below.error / below.value)
-    )
 
 
 def draw_flock(axes: Axes, positions: Floats, title: str, reach: float) -> None:

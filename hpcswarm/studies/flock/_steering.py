@@ -13,7 +13,8 @@ from hpcswarm.errors import InputError
 from hpcswarm.flock import Flock
 from hpcswarm.flock.steering import Planner, Pose, read_walls
 from hpcswarm.numerics.arrays import Complexes, Floats, as_pairs
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
+from hpcswarm.studies.measured import mean_of
 from hpcswarm.view.colours import BLUE, GREY, INK, ORANGE
 
 MARGIN = 100

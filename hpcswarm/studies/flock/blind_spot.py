@@ -1,11 +1,18 @@
-"""A blind spot of more than about 150° unsettles the flock (figure 4.10)."""
+"""A blind spot of more than about 150° unsettles the flock (figure 4.10).
+
+Masked sensors in the blind spot read 0. Rescaled ones are all spread over the rest of the view.
+"""
 
 from hpcswarm.flock import Flock
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, GREY, ORANGE
 from hpcswarm.view.grids import mean_over_repeats
+
+SIZE = Size(18, "10 runs of 500 steps")
 
 SETUPS = (("masked", 4), ("masked", 5), ("rescaled", 5))
 

@@ -1,11 +1,19 @@
-"""FSM of the flock's centre leads it into the larger of two boxes (figure 4.20)."""
+"""FSM of the flock's centre leads it into the larger of two boxes (figure 4.20).
+
+The thesis gives no coordinates, so the boxes are ours. Only the route avoids the walls, by a
+margin; the agents do not see them, so a straggler can cross one.
+"""
 
 import numpy as np
 
 from hpcswarm.flock import Flock
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.flock import _steering
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(10)
 
 DOOR = 450
 """The larger box lies beyond this x."""

@@ -1,15 +1,22 @@
-"""Without collisions the flock collapses, to a state that is far from its best (figure 4.8)."""
+"""Without collisions the flock collapses, to a state that is far from its best (figure 4.8).
+
+The horizon is 5. The default size counts future states at every 20th step.
+"""
 
 import numpy as np
 
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock, scores
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.flock._common import draw_flock, last_positions
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, ORANGE
 from hpcswarm.view.grids import mean_over_repeats
+
+SIZE = Size(38, "2,000 steps after settling")
 
 FACTORS = (1, 1.5, 2, 3, 5, 10, 20)
 

@@ -1,4 +1,10 @@
-"""Whether the correlation length grows with the flock, for both scores (figures 4.4a and 4.12)."""
+"""Whether the correlation length grows with the flock, for both scores (figures 4.4a and 4.12).
+
+The horizon is 5. Scale-free correlations have the exponent 1. The default size reaches only 100
+agents, which is a short range for an exponent. The correlation length is the first zero after the
+function's peak, which passes over the dip at contact range; we changed to that estimator after
+seeing results.
+"""
 
 from typing import Any
 
@@ -9,12 +15,16 @@ from hpcswarm.analysis.correlations import Correlation
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.swarms import measure
 from hpcswarm.view.colours import CATEGORIES
 from hpcswarm.view.grids import mean_over_repeats
 from hpcswarm.view.plots import draw_correlation
+
+SIZE = Size(100, "50 to 200 agents, 1,000 steps after settling")
 
 SCORES = ("count", "continuous")
 

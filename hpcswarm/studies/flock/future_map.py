@@ -1,4 +1,7 @@
-"""The future states open to a test agent, by its place in the flock (figure 4.4c)."""
+"""The future states open to a test agent, by its place in the flock (figure 4.4c).
+
+The default size has every 5th place along each axis, and every 25th step.
+"""
 
 import functools
 
@@ -6,13 +9,18 @@ import numpy as np
 from scipy import spatial
 
 from hpcswarm.analysis.groups import main_swarm
+from hpcswarm.analysis.measures import poles
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock
 from hpcswarm.flock.decisions import score_share
 from hpcswarm.flock.predictors import straight_on
 from hpcswarm.numerics.arrays import Floats, as_complex
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(1700, "10 runs of 1,000 steps, 201 × 201 places")
 
 REACH, SETTLE = 100, 200
 _ANGLES = np.linspace(-np.pi, np.pi, 181)
@@ -41,8 +49,7 @@ def landscape(run: Run, spacing: int) -> dict[str, Floats]:
         counts.append(
             [_best_count(flock, headings - course, place, run.model) for place in grid.flat]
         )
-        faces = spatial.ConvexHull(flock[members]).equations
-        slopes = faces[:, :2] @ [np.cos(_ANGLES), np.sin(_ANGLES)] / -faces[:, 2:]
+        slopes = poles(spatial.ConvexHull(flock[members])) @ [np.cos(_ANGLES), np.sin(_ANGLES)]
         outlines.append(1 / slopes.max(axis=0))
     return {
         "counts": np.mean(counts, axis=0).reshape(grid.shape),

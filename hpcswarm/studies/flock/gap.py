@@ -1,11 +1,18 @@
-"""A flock follows a Bézier path between two poses, through a gap in a wall (figure 4.19)."""
+"""A flock follows a Bézier path between two poses, through a gap in a wall (figure 4.19).
+
+The horizon is 5. The thesis gives no coordinates, so the wall and the goal are ours.
+"""
 
 from hpcswarm.engine.export import write_csv
 from hpcswarm.flock import Flock
 from hpcswarm.flock.steering import Pose, path_between
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.flock._steering import draw_flight, draw_walls, following, positions
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(2)
 
 GOAL = (600, 900, 0)
 WALLS = (("x1", "y1", "x2", "y2"), (-200, 450, 200, 450), (400, 450, 900, 450))

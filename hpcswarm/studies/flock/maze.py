@@ -1,11 +1,18 @@
-"""FSM of the flock's centre avoids a maze's dead ends, and finds its room (figure 4.21)."""
+"""FSM of the flock's centre avoids a maze's dead ends, and finds its room (figure 4.21).
+
+The thesis gives no coordinates, so the maze is ours.
+"""
 
 import numpy as np
 
 from hpcswarm.flock import Flock
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.flock import _steering
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(7)
 
 ROOM, SIDE = 2250 + 1800j, 1350
 """The middle of the room at the top right, and its size."""

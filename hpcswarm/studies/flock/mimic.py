@@ -1,4 +1,11 @@
-"""A network that sees two views flies as FSM does, though it misses most moves (figure 4.7)."""
+"""A network that sees two views flies as FSM does, though it misses most moves (figure 4.7).
+
+The shipped network flies beside FSM. Three more are trained: the thesis's deep one, one with a
+single layer, and a second generation. `--full` has the thesis's samples, but 5 epochs. At the
+default size all three are undertrained, and docs/mimic.md is the better guide: with 100 runs of
+samples, the second generation's flocks split no more often than the first's. Training need not give
+the same bits on another machine.
+"""
 
 import numpy as np
 
@@ -8,11 +15,14 @@ from hpcswarm.flock import Flock, mimic
 from hpcswarm.flock.mimic import folders
 from hpcswarm.learning import Network
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, mean_of
-from hpcswarm.studies.flock._common import NOT_RUN
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.flock._steering import centres, positions
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import NOT_RUN, mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, GREY, INK, ORANGE
+
+SIZE = Size(50, "10 million samples, 500 epochs", "neither")
 
 STEPS = 250
 
@@ -78,6 +88,7 @@ def _taught(lab: Lab, name: str) -> Floats:
     The second generation learns from FSM that predicts with the shipped network, which is a first.
     """
     runs, epochs = lab.size((31, 4), (800, 5))
+    lab.sizes["training"] = f"{runs * STEPS * Flock().agents:,} samples, {epochs} epochs"
     is_second, target = name == "second", lab.folder / f"{name}.npz"
     flock = Flock(predictor="network" if is_second else "ballistic")
     folder = lab.folder / f"samples-{flock.predictor}"

@@ -1,12 +1,21 @@
-"""The flock's order, opacity and density across parameters (figure 4.3)."""
+"""The flock's order, opacity and density across parameters (figure 4.3).
+
+The thesis's text names only the horizon, the turn and the threshold. The speed change of 4 and the
+80 sensors are our choices, so they get no verdict. At a horizon of 4 the author's own program gives
+an opacity of 0.38, near ours.
+"""
 
 import numpy as np
 
 from hpcswarm.flock import Flock
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE
 from hpcswarm.view.grids import mean_over_repeats
+
+SIZE = Size(18, "1,000 steps after settling")
 
 VARIANTS: dict[str, dict[str, float]] = {
     "standard": {},
@@ -17,6 +26,7 @@ VARIANTS: dict[str, dict[str, float]] = {
     "80 sensors": {"sensors": 80},
     "threshold 0.3": {"threshold": 0.3},
 }
+OUR_CHOICES = ("speed change 4", "80 sensors")
 
 
 def run(lab: Lab) -> list[Finding]:
@@ -39,8 +49,14 @@ def run(lab: Lab) -> list[Finding]:
     nearer = np.abs(opacity["standard"] - 0.5) - np.abs(opacity["horizon 6"] - 0.5)
     # The thesis says "typically exceeding ~0.98" and "close to 0.5".
     return [
-        *(Finding(Claim(f"order, {n}", 0.98, 0.005, "above"), mean_of(order[n])) for n in VARIANTS),
-        *(Finding(Claim(f"opacity, {n}", 0.5, 0.1), mean_of(opacity[n])) for n in VARIANTS),
+        *(
+            Finding(Claim(f"order, {n}", 0.98, 0.005, "above", n in OUR_CHOICES), mean_of(order[n]))
+            for n in VARIANTS
+        ),
+        *(
+            Finding(Claim(f"opacity, {n}", 0.5, 0.1, guessed=n in OUR_CHOICES), mean_of(opacity[n]))
+            for n in VARIANTS
+        ),
         Finding(
             Claim("opacity comes nearer 0.5 from horizon 4 to 6 by", 0, 0, "above"), mean_of(nearer)
         ),

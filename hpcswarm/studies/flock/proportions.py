@@ -1,14 +1,23 @@
-"""The length and width of 200 agents, and the places they can reach (table 4.1, figure 4.15)."""
+"""The length and width of 200 agents, and the places they can reach (table 4.1, figure 4.15).
+
+The tolerances are the table's own deviations. Its width is nearer that of `--collisions endpoint
+--half-width tangent`, about 46, than that of the defaults. We do not know which conventions the
+thesis used there.
+"""
 
 import numpy as np
 
 from hpcswarm.flock import Flock
 from hpcswarm.flock.futures import graph_of
-from hpcswarm.studies.claims import Claim, Finding, Measured
-from hpcswarm.studies.flock._common import NOT_RUN, shape
+from hpcswarm.studies.claims import Claim, Finding
+from hpcswarm.studies.flock._common import shape
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import NOT_RUN, Measured
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE
 from hpcswarm.view.grids import mean_over_repeats
+
+SIZE = Size(46, "6 points, 200 agents, 1,000 steps after settling")
 
 # By turn and speed change: the length and the width, each with its deviation.
 PUBLISHED = {

@@ -1,11 +1,19 @@
-"""How a longer horizon holds a flock together from a poor start (figure 4.2)."""
+"""How a longer horizon holds a flock together from a poor start (figure 4.2).
+
+Each run has the same seed at every horizon. Starts from which neither horizon loses an agent have
+no row, since there is nothing to gain.
+"""
 
 import numpy as np
 
 from hpcswarm.flock import Flock
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.grids import draw_sweep
+
+SIZE = Size(12, "27 points × 20 runs, 100 steps")
 
 SPREADS = (15, 30, 45)
 

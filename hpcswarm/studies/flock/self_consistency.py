@@ -1,4 +1,8 @@
-"""Expecting the order that the last flock had leads to a self-consistent order (figure 4.5)."""
+"""Expecting the order that the last flock had leads to a self-consistent order (figure 4.5).
+
+The thesis gives neither the number of iterations nor their length. Its calibration of the
+topological model has 10,000 steps, as `--full` does.
+"""
 
 import functools
 
@@ -8,9 +12,13 @@ from hpcswarm.consistency import self_consistent
 from hpcswarm.flock import Flock
 from hpcswarm.flock.topological import order_at
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, ORANGE
+
+SIZE = Size(30)
 
 PREDICTORS, STARTS, NOISES = ("order", "topological"), (1, 0.9), range(0, 181, 20)
 TOO_LOW = 0.8

@@ -1,13 +1,21 @@
-"""Larger flocks stretch across their flight, less so with the continuous score (4.13, 4.16)."""
+"""Larger flocks stretch across their flight, less so with the continuous score (4.13, 4.16).
+
+The horizon is 5. The stretch is the deviation of the positions across the flight, over that along
+it.
+"""
 
 import numpy as np
 
 from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock
-from hpcswarm.studies.claims import Claim, Finding, mean_of
-from hpcswarm.studies.flock._common import NOT_RUN, draw_flock, in_flight_frame, last_positions
+from hpcswarm.studies.claims import Claim, Finding
+from hpcswarm.studies.flock._common import draw_flock, in_flight_frame, last_positions
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import NOT_RUN, mean_of
+from hpcswarm.studies.sizes import Size
+
+SIZE = Size(50, "snapshots of 50 to 200 agents")
 
 SCORES = ("count", "continuous")
 

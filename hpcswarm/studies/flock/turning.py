@@ -1,4 +1,8 @@
-"""Turning a flock by what its agents expect, and by turning them outright (figure 4.18)."""
+"""Turning a flock by what its agents expect, and by turning them outright (figure 4.18).
+
+The horizon is 5. Agents expect the others to advance and then turn; a flock that expects the turn
+first turns far too fast. The naive method adds the turn to every heading after each decision.
+"""
 
 import math
 
@@ -9,10 +13,14 @@ from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock
 from hpcswarm.flock.steering import turning_radius
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.flock._steering import centres, positions
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, GREY, ORANGE
+
+SIZE = Size(18)
 
 METHODS, TURNS = ("expectation", "naive"), (1.875, 3.75, 7.5)
 

@@ -1,4 +1,8 @@
-"""A particle in a box, driven to the middle by its causal entropic force (§2.3)."""
+"""A particle in a box, driven to the middle by its causal entropic force (§2.3).
+
+The thesis takes this example from Wissner-Gross and Freer (2013). The sampled force is also held to
+a quadrature of our own.
+"""
 
 import functools
 
@@ -8,9 +12,13 @@ from scipy import stats
 from hpcswarm import futures
 from hpcswarm.futures.parameters import Diffusion
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import Measured, mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, GREY, INK, ORANGE
+
+SIZE = Size(15)
 
 START, MOVES, SETTLE = 0.1, 300, 100
 

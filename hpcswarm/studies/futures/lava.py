@@ -1,35 +1,41 @@
-"""Survival in the lava game, by exact values, sampled ones and a network (§3.2.2)."""
+"""Survival in the lava game, by exact values, sampled ones and a network (§3.2.2).
+
+The tolerance is two standard errors of the thesis's 78 games in 100, which were played with its
+network.
+
+The best unsheltered board lies only 0.0009 below the best shelter, and a sampled value has an error
+of 0.003, so the best of a search's 300,000 samples follows the noise. Exact values with Gaussian
+noise of that size also win none of 25 games. Our network's error is larger still, 0.004, but it is
+smooth, and peaks at a shelter. That it sees the blocks in any order was chosen for this result:
+with the nearest block first, a network wins none of 100 games.
+"""
 
 import functools
-import math
 
 import numpy as np
 
 from hpcswarm.engine.files import replacing
 from hpcswarm.futures import lava
 from hpcswarm.learning import Network
-from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of, share_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, INK
 from hpcswarm.view.lava import draw_game
 
-# 78 of 100, with two of that count's own standard errors.
+SIZE = Size(130, "100 games, with a network trained on 5 million boards for 100 epochs")
+
 PUBLISHED, TOLERANCE = 0.78, 0.083
 NETWORKS, STATES = 3, 10**6
-
-
-def _share(survived: Floats) -> Measured:
-    """Two more games of each outcome keep the error from vanishing where all end alike."""
-    softened = (survived.sum() + 2) / (len(survived) + 4)
-    return Measured(survived.mean(), math.sqrt(softened * (1 - softened) / (len(survived) + 4)))
 
 
 def _network(lab: Lab, number: int) -> Network:
     """It is kept, since training need not give the same bits again when the study goes on."""
     path = lab.folder / f"network-{number}.npz"
+    states, epochs = lab.size((STATES, 10), (5 * STATES, 100))
+    lab.sizes["training"] = f"{states:,} boards, {epochs} epochs"
     if lab.overwrite or not path.exists():
-        states, epochs = lab.size((STATES, 10), (5 * STATES, 100))
         with replacing(path) as draft:
             lava.train(states=states, epochs=epochs, seed=lab.seed + number).save(draft)
     return Network.load(path)
@@ -50,11 +56,11 @@ def run(lab: Lab) -> list[Finding]:
         found = lab.sweep(f"network-{number}", cell, {"number": [number]}, repeats=many // 2)
         by_network.append(found["survived"][0])
     # A few networks may agree by chance, more closely than their games allow.
-    between, pooled = mean_of(np.mean(by_network, axis=1)), _share(np.ravel(by_network))
+    between, pooled = mean_of(np.mean(by_network, axis=1)), share_of(np.ravel(by_network) > 0)
     shares = {
-        "exact values": _share(exact["survived"][0]),
-        "exact values without waiting": _share(exact["survived"][1]),
-        "sampled values": _share(sampled["survived"][0]),
+        "exact values": share_of(exact["survived"][0] > 0),
+        "exact values without waiting": share_of(exact["survived"][1] > 0),
+        "sampled values": share_of(sampled["survived"][0] > 0),
         f"a network, mean of {NETWORKS}": max(between, pooled, key=lambda share: share.error),
     }
 
@@ -70,6 +76,7 @@ def run(lab: Lab) -> list[Finding]:
             for name, share in shares.items()
         ),
         Finding(
-            Claim("Part that collects the gloves", 0.9, 0, "above"), _share(exact["gloves"][0])
+            Claim("Part that collects the gloves", 0.9, 0, "above"),
+            share_of(exact["gloves"][0] > 0),
         ),
     ]

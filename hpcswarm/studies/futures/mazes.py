@@ -1,13 +1,22 @@
-"""The horizons that solve Wilson mazes, for each measure and reservoir (figure 3.5)."""
+"""The horizons that solve Wilson mazes, for each measure and reservoir (figure 3.5).
+
+The thesis gives its two mean horizons as approximate, which we take as within 10%. Both lie several
+standard errors from ours. That of end states depends on how ties are broken, which the thesis does
+not say. We cannot explain why paths need 4% less.
+"""
 
 import numpy as np
 
 from hpcswarm import futures
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import Measured, mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES, INK
 from hpcswarm.view.futures import UNITS, draw_landscape
+
+SIZE = Size(2, "10,000 mazes")
 
 CASES = (
     ("paths", "open", 50),
@@ -45,7 +54,6 @@ def run(lab: Lab) -> list[Finding]:
     heights = futures.landscape(graph, "paths", int(horizons[1, 0]), threads=1).heights
     draw_landscape(graph, heights, example, futures.climb(graph, heights), UNITS["paths"])
 
-    # The thesis gives its means as approximate, which we take as within 10%.
     return [
         Finding(
             Claim("Mean horizon by paths, open reservoir of 50", 145, 14.5), _of_solved(horizons[0])

@@ -1,13 +1,20 @@
-"""How too many sensors flatten the count of future views (§3.2 and figure 3.6)."""
+"""How too many sensors flatten the count of future views (§3.2 and figure 3.6).
+
+The count is that of the steady move, for agents in settled flocks, with collisions off.
+"""
 
 import numpy as np
 
 from hpcswarm.engine.result import Run
 from hpcswarm.flock import Flock, scores
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE
+
+SIZE = Size(1.5)
 
 SENSORS = (8, 20, 40, 80, 200, 500, 1500, 4096)
 SETTLE = 200

@@ -1,4 +1,9 @@
-"""Escape from the C-shaped well under each measure (figures 3.2, 3.3 and 3.7)."""
+"""Escape from the C-shaped well under each measure (figures 3.2, 3.3 and 3.7).
+
+The thesis does not give the well's wall. Ours is fitted to the threshold of 154, so that row
+confirms nothing; the others do not enter the fit. Followed exactly, the difference stops at the
+wall's corner.
+"""
 
 import functools
 from collections.abc import Sequence
@@ -8,10 +13,14 @@ import numpy as np
 
 from hpcswarm import futures
 from hpcswarm.numerics.arrays import Flags
-from hpcswarm.studies.claims import Claim, Finding, Measured, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import Measured, mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 from hpcswarm.view.futures import UNITS, draw_landscape
+
+SIZE = Size(4, "1,000 samples at each place for the difference", "default")
 
 BACK = 24
 """A walk has escaped if it ends to the left of this."""
@@ -72,7 +81,7 @@ def run(lab: Lab) -> list[Finding]:
     last = found["difference"]
     return [
         Finding(
-            Claim("First horizon that escapes by paths (the wall is fitted to it)", 154),
+            Claim("First horizon that escapes by paths", 154, guessed=True),
             first["paths"],
         ),
         Finding(Claim("Longer horizons, up to 600, that fail again", 0), Measured(relapses, 0)),

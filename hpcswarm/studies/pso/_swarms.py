@@ -12,13 +12,12 @@ from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.keyed import Purpose, uniforms
 from hpcswarm.numerics.lanes import WIDTH
 from hpcswarm.pso import cec2013, trials
-from hpcswarm.studies.claims import Claim, Finding, Measured
 from hpcswarm.studies.lab import Lab
 
 FUNCTIONS = range(1, 29)
 BUDGETS = (20, 200, 2000, 20_000)
 
-_RESAMPLES, _RANDOM_POINTS = 200, 10_000
+_RANDOM_POINTS = 10_000
 
 
 def run_swarms(
@@ -73,12 +72,17 @@ def even_swarms(alpha: Floats, **others: Any) -> dict[str, Array]:
     return swarms(alpha1=alpha / 2, alpha2=alpha / 2, **others)
 
 
-def combined(means: Floats, dim: int = 10) -> Floats:
-    """The mean over the first axis, that of the 28 functions, of costs scaled by eq. 3.15."""
+def rescaled(means: Floats, dim: int = 10) -> Floats:
+    """Costs scaled by eq. 3.15. The first axis is that of the 28 functions."""
     flat = means.reshape(len(FUNCTIONS), -1)
     least = flat.min(axis=1, keepdims=True)
     scaled: Floats = (flat - least) / (_typical_costs(dim)[:, None] - least)
-    return np.reshape(scaled.mean(axis=0), means.shape[1:])
+    return scaled.reshape(means.shape)
+
+
+def combined(means: Floats, dim: int = 10) -> Floats:
+    """The mean of the functions' `rescaled` costs."""
+    return np.asarray(rescaled(means, dim).mean(axis=0))
 
 
 @functools.cache
@@ -87,25 +91,6 @@ def _typical_costs(dim: int) -> Floats:
     draws = uniforms(0, Purpose.START_POSITION.value, 0, _RANDOM_POINTS * dim)
     points, suite = 200 * draws.reshape(-1, dim) - 100, [cec2013(n, dim) for n in FUNCTIONS]
     return np.array([function(points).mean() - function.minimum for function in suite])
-
-
-def judged(
-    claims: list[Claim], statistics: Callable[[Floats], list[float]], runs: Floats, seed: int
-) -> list[Finding]:
-    """Measure each claim's statistic of the means over the last axis, that of the repeats.
-
-    The errors come from drawing every point's repeats again, with replacement.
-    """
-    repeats, points = runs.shape[-1], np.arange(runs[..., 0].size)[:, None]
-    flat, resampled = runs.reshape(-1, repeats), []
-    for step in range(_RESAMPLES):
-        # Drawing one fewer than there are makes the variance of each mean unbiased.
-        draws = uniforms(seed, Purpose.TIE.value, step, len(flat) * (repeats - 1))
-        picks = (repeats * draws).astype(np.intp).reshape(len(flat), -1)
-        resampled.append(statistics(flat[points, picks].mean(axis=1).reshape(runs.shape[:-1])))
-    errors = np.std(resampled, axis=0, ddof=1)
-    rows = zip(claims, statistics(runs.mean(axis=-1)), errors, strict=True)
-    return [Finding(claim, Measured(float(value), float(error))) for claim, value, error in rows]
 
 
 def best_cells(costs: Floats) -> tuple[Integers, ...]:

@@ -7,11 +7,15 @@ import numpy as np
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.pso import stability
 from hpcswarm.pso.stability.parameters import Ray
-from hpcswarm.studies.claims import Claim, Finding, Measured
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import Measured
 from hpcswarm.studies.pso import _theory
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 from hpcswarm.view.stability import PLANE
+
+SIZE = Size(12, "100,000 particles at each point")
 
 _SPLITS, _GAPS = {0.5: "α₁ = α₂", 0.0: "α₁ = 0"}, [0.0, 0.1, 1.0, 2.5]
 

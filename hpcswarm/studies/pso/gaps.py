@@ -1,4 +1,7 @@
-"""The distance from the personal bests to the global best, over the plane (appendix B)."""
+"""The distance from the personal bests to the global best, over the plane (appendix B).
+
+We take "on or just below" the critical curve as within 20% of its α.
+"""
 
 import math
 
@@ -6,12 +9,16 @@ import numpy as np
 from matplotlib.colors import LogNorm
 
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, Measured
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import Measured, bootstrapped
 from hpcswarm.studies.pso import _theory
 from hpcswarm.studies.pso._plane import Plane
-from hpcswarm.studies.pso._swarms import best_cells, judged
+from hpcswarm.studies.pso._swarms import best_cells
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
+
+SIZE = Size(80, "26 × 24 points × 100 runs on each function")
 
 BEST_CELLS = [
     Claim("Share of each function's best 5% inside the critical curve (app. B)", 1, 0.05, "above"),
@@ -27,7 +34,8 @@ def run(lab: Lab) -> list[Finding]:
     with np.errstate(divide="ignore"):
         nearness = plane.alphas / np.interp(plane.omegas, curves.omega, curves.critical)[:, None]
 
-    def statistics(means: Floats) -> list[float]:
+    def statistics(runs: Floats) -> list[float]:
+        means = runs.mean(axis=-1)
         own = [best_cells(of_function) for of_function in means]
         return [
             float(np.mean([plane.exponent[cells] < 0 for cells in own])),
@@ -47,4 +55,4 @@ def run(lab: Lab) -> list[Finding]:
     ended = swarms["diverged"][:, plane.exponent > 0]
     error = math.sqrt(ended.var(axis=-1, ddof=1).mean() / ended.size)
     early = Finding(ENDED_EARLY, Measured(float(ended.mean()), error))
-    return [*judged(BEST_CELLS, statistics, costs, lab.seed), early]
+    return [*map(Finding, BEST_CELLS, bootstrapped(statistics, costs)), early]

@@ -1,4 +1,9 @@
-"""The Lyapunov exponent over the plane, and the critical curves (figures 3.4, 3.5 and 3.9)."""
+"""The Lyapunov exponent over the plane, and the critical curves (figures 3.4, 3.5 and 3.9).
+
+The thesis read its critical α from a grid with steps of 0.1. Two independent methods agree on ours.
+It calls the mean-square curve wrong, but that curve is exact for the stability of the second
+moment, as λ = 0 is for almost sure stability.
+"""
 
 from typing import Any
 
@@ -6,16 +11,19 @@ import numpy as np
 from matplotlib.colors import CenteredNorm
 
 from hpcswarm.pso import stability
-from hpcswarm.studies.claims import Claim, Finding, Measured
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import Measured
 from hpcswarm.studies.pso import _theory
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 from hpcswarm.view.stability import draw_curves, draw_measure
+
+SIZE = Size(30)
 
 _SPLITS, _MEASURED_ALPHAS = (0.5, 0.0), (0.5, 1.5, 2.5, 3.5, 4.5)
 
 CLAIMS = [
-    # The thesis read its curve from a grid with steps of 0.1 in α.
     Claim("Critical alpha at omega = 0.55 (3.4.2.3)", 5, 0.1),
     Claim("Mean-square alpha at omega = 0.55 (3.4.2.3)", 3.94, 0.005),
     Claim("Mean of the critical less the mean-square alpha (fig. 3.5)", 0, 0, "above"),

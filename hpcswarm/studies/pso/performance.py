@@ -1,4 +1,8 @@
-"""Where in the (omega, alpha) plane PSO does best on CEC2013 (figures 3.6, 3.10 and 3.11)."""
+"""Where in the (ω, α) plane PSO does best on CEC2013 (figs. 3.1, 3.6, 3.8, 3.10, 3.11).
+
+Good parameters do lie beyond the mean-square curve, but at 2000 iterations the valley follows that
+curve more closely than it does the critical one.
+"""
 
 import numpy as np
 from matplotlib.colors import LogNorm
@@ -6,11 +10,15 @@ from matplotlib.colors import LogNorm
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import bootstrapped
 from hpcswarm.studies.pso._plane import Plane
-from hpcswarm.studies.pso._swarms import BUDGETS, best_cells, combined, judged
+from hpcswarm.studies.pso._swarms import BUDGETS, best_cells, combined, rescaled
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 
-_BUDGETS, _SINGLED_OUT = BUDGETS[:3], (7, 21)
+SIZE = Size(80, "26 × 24 points × 100 runs on each function")
+
+_BUDGETS, _SINGLED_OUT, _SCALED = BUDGETS[:3], (7, 21), (1, 13)
 _INSIDE, _OUTSIDE = "inside the critical curve", "outside the mean-square curve"
 
 CLAIMS = [
@@ -30,6 +38,11 @@ CLAIMS = [
         for number in _SINGLED_OUT
     ),
     Claim(f"Share of each function's own best 5% {_INSIDE} (appendix A)", 1, 0.05, "above"),
+    Claim(f"Share of F13's best 5% {_INSIDE} (fig. 3.1)", 1, 0.05, "above"),
+    *(
+        Claim(f"F{number}'s greatest scaled cost: 'approximately' 1 (fig. 3.8)", 1, 0.5)
+        for number in _SCALED
+    ),
 ]
 
 
@@ -37,7 +50,8 @@ def run(lab: Lab) -> list[Finding]:
     plane = Plane.of(lab)
     costs = np.moveaxis(plane.swarms(quick_repeats=4)["cost"], -1, 0)
 
-    def statistics(means: Floats) -> list[float]:
+    def statistics(runs: Floats) -> list[float]:
+        means = runs.mean(axis=-1)
         overall = [best_cells(combined(at_budget)) for at_budget in means]
         own = [best_cells(of_function) for of_function in means[-1]]
         stable, outside = plane.exponent < 0, plane.mean_square > 0
@@ -48,10 +62,12 @@ def run(lab: Lab) -> list[Finding]:
             outside[overall[2]].sum(),
             *(outside[own[number - 1]].sum() for number in _SINGLED_OUT),
             float(np.mean([stable[cells] for cells in own])),
+            stable[own[13 - 1]].mean(),
+            *(rescaled(means[-1])[number - 1].max() for number in _SCALED),
         ]
 
     _draw(plane, costs.mean(axis=-1))
-    return judged(CLAIMS, statistics, costs, lab.seed)
+    return list(map(Finding, CLAIMS, bootstrapped(statistics, costs)))
 
 
 def _draw(plane: Plane, means: Floats) -> None:
@@ -66,6 +82,13 @@ def _draw(plane: Plane, means: Floats) -> None:
     panels[3].set_title("The best 5%")
     label = "scaled cost, averaged over 28 functions"
     figure.colorbar(mesh, ax=panels, label=label, shrink=0.6, extend="both")
+
+    figure = plane.lab.figure("scaled", 10, 4)
+    panels = list(figure.subplots(1, len(_SCALED)))
+    for axes, number in zip(panels, _SCALED, strict=True):
+        mesh = plane.shade(rescaled(means[-1])[number - 1], axes, vmin=0, vmax=1)
+        axes.set_title(f"F{number}, 2000 iterations")
+    figure.colorbar(mesh, ax=panels, label="scaled cost", extend="max")
 
     # Costs span many decades on some functions and a few percent on others, so ranks are drawn.
     last = means[-1].reshape(len(means[-1]), -1)

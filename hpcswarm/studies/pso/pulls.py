@@ -1,4 +1,7 @@
-"""The valley of good parameters in the (alpha1, alpha2) plane (section 3.4.4)."""
+"""The valley of good parameters in the (alpha1, alpha2) plane (section 3.4.4).
+
+The thesis gives no values of ω. Ours stand for its negative, small and large inertia.
+"""
 
 from typing import Any
 
@@ -9,11 +12,14 @@ from hpcswarm.numerics.arrays import Floats
 from hpcswarm.pso.stability import critical_alpha
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import bootstrapped
 from hpcswarm.studies.pso._plane import SHADES
-from hpcswarm.studies.pso._swarms import combined, judged, run_swarms, swarms
+from hpcswarm.studies.pso._swarms import combined, run_swarms, swarms
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 
-# The thesis gives no values: these stand for its negative, small and large inertia.
+SIZE = Size(230)
+
 _OMEGAS = (-0.5, 0.1, 0.9)
 # With a larger share of the critical α in α1, the valley runs into the side of the grid.
 _VALLEY_ENDS = 0.6
@@ -40,7 +46,8 @@ def run(lab: Lab) -> list[Finding]:
         """The best α2 for each α1, as shares of the critical α."""
         return np.array(shares[combined(means)[: len(along)].argmin(axis=1)])
 
-    def statistics(means: Floats) -> list[float]:
+    def statistics(runs: Floats) -> list[float]:
+        means = runs.mean(axis=-1)
         negative, small, large = map(valley, means)
         slopes = [np.polyfit(along, floor, 1)[0] for floor in (negative, small)]
         return [*slopes, float(np.std(along + large) - np.std(along + small))]
@@ -54,4 +61,4 @@ def run(lab: Lab) -> list[Finding]:
         panel.set(title=f"ω = {omega}", xlabel="α₁", ylabel="α₂")
     panels[0].legend(fontsize="small")
     figure.colorbar(mesh, ax=panels, label="scaled cost, averaged over 28 functions", extend="both")
-    return judged(CLAIMS, statistics, costs, lab.seed)
+    return list(map(Finding, CLAIMS, bootstrapped(statistics, costs)))

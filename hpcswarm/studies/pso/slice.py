@@ -8,9 +8,13 @@ from hpcswarm.numerics.arrays import Floats
 from hpcswarm.pso.stability import critical_alpha, mean_square_alpha
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
-from hpcswarm.studies.pso._swarms import BUDGETS, even_swarms, judged, run_swarms
+from hpcswarm.studies.measured import bootstrapped
+from hpcswarm.studies.pso._swarms import BUDGETS, even_swarms, run_swarms
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 from hpcswarm.view.stability import PLANE
+
+SIZE = Size(11, "100 runs at each α")
 
 _OMEGA, _FUNCTIONS = 0.55, (7, 21)
 
@@ -40,7 +44,8 @@ def run(lab: Lab) -> list[Finding]:
     )
     costs = np.moveaxis(swarms["cost"][:, 0], -1, 1)
 
-    def statistics(means: Floats) -> list[float]:
+    def statistics(runs: Floats) -> list[float]:
+        means = runs.mean(axis=-1)
         best = alphas[means.argmin(axis=-1)]
         return [value for _, early, _, late in best for value in (late, late, late - early)]
 
@@ -57,4 +62,4 @@ def run(lab: Lab) -> list[Finding]:
         axes.set(title=f"F{number} at ω = {_OMEGA}", xlabel=PLANE["ylabel"], yscale="log")
     panels[0].set_ylabel("mean cost, less the bias")
     panels[0].legend(fontsize="small")
-    return judged(CLAIMS, statistics, costs, lab.seed)
+    return list(map(Finding, CLAIMS, bootstrapped(statistics, costs)))

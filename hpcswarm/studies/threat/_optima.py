@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 
 from hpcswarm import threat
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.studies.claims import Claim, Finding, Measured
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import Measured
 
 TIMES = np.union1d(np.geomspace(1e-5, 0.1, 161), np.linspace(0.1, 1, 181))
 

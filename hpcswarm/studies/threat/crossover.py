@@ -2,7 +2,7 @@
 
 The caption puts α* at the greatest curvature of the best fitness against α, and the text at its
 greatest slope. On a linear axis the slope is −E, which has no greatest size, so both are taken
-against log10 α.
+against log10 α, for x0 from 0.2 to 2.
 """
 
 import numpy as np
@@ -11,8 +11,11 @@ from scipy.interpolate import CubicSpline
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import Size
 from hpcswarm.studies.threat import _optima
 from hpcswarm.view.colours import BLUE
+
+SIZE = Size(0.5)
 
 _KINDS = ("slope", "curvature")
 

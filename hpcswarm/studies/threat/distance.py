@@ -1,12 +1,19 @@
-"""The initial speed and the capture probability against the starting distance (fig. 5.7a)."""
+"""The initial speed and the capture probability against the starting distance (fig. 5.7a).
+
+α = 0.05. The constant c is fitted by least squares to the whole range, which the close starts
+dominate.
+"""
 
 import numpy as np
 from scipy import special
 
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import Size
 from hpcswarm.studies.threat import _optima
 from hpcswarm.view.colours import BLUE, ORANGE
+
+SIZE = Size(0.1)
 
 _ALPHA, _DRAWN = 0.05, [0.05, 0.1, 0.2, 0.5, 1, 2]
 

@@ -1,11 +1,18 @@
-"""Optimal drifts against the approximation, as energy becomes cheap (fig. 5.6a)."""
+"""Optimal drifts against the approximation, as energy becomes cheap (fig. 5.6a).
+
+x0 = 0.2. The thesis postulates that the drift falls as 1/√t throughout as α → 0, and computes down
+to α = 1e-6. We test that at 1e-8, so a verdict holds only so far down.
+"""
 
 import numpy as np
 
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import Size
 from hpcswarm.studies.threat import _optima
 from hpcswarm.studies.threat._optima import TIMES
+
+SIZE = Size(0.1)
 
 _ALPHAS = [10, 1, 0.1, 1e-2, 1e-4, 1e-6, 1e-8]
 

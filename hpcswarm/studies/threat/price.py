@@ -1,4 +1,8 @@
-"""The capture probability and the initial speed against the price of energy (fig. 5.6b)."""
+"""The capture probability and the initial speed against the price of energy (fig. 5.6b).
+
+x0 = 0.2. The third panel shows how the capture probability over α creeps up as α falls. The
+approximate speed is too high for small α, and too low near α = 0.2.
+"""
 
 import math
 
@@ -6,8 +10,11 @@ import numpy as np
 
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.sizes import Size
 from hpcswarm.studies.threat import _optima
 from hpcswarm.view.colours import BLUE, ORANGE
+
+SIZE = Size(0.1)
 
 _X0 = 0.2
 _PASSIVE = math.erfc(_X0 / 2)

@@ -1,13 +1,21 @@
-"""Hysteresis, from runs that each start where the last one ended (§2.4)."""
+"""Hysteresis, from runs that each start where the last one ended (§2.4).
+
+The noise rises from 0.57 to 0.66 and falls again, in stages of 0.01. The steps are those of one
+stage, and stages as short as the default's leave some lag under any rule.
+"""
 
 import numpy as np
 
 import hpcswarm
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.particles.vicsek import Vicsek
-from hpcswarm.studies.claims import Claim, Finding, mean_of
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import mean_of
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, ORANGE
+
+SIZE = Size(360)
 
 NOISES = np.linspace(0.57, 0.66, 10).round(2)
 RULES = ["metric", "metric", "nearest", "voronoi"]

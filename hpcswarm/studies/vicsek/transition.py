@@ -1,12 +1,21 @@
-"""The transition to disorder under each neighbour rule (§2.4)."""
+"""The transition to disorder under each neighbour rule (§2.4).
+
+Runs start aligned. Where two phases take turns, the Binder cumulant dips below its value in either.
+The default sizes do not settle the kind of transition: the Voronoi cumulant dips too at 128
+particles. The noises and sizes were changed after seeing results.
+"""
 
 import numpy as np
 
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.particles.vicsek import Vicsek
-from hpcswarm.studies.claims import Claim, Finding, Measured
+from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
+from hpcswarm.studies.measured import Measured
+from hpcswarm.studies.sizes import Size
 from hpcswarm.view.grids import draw_sweep, mean_over_repeats
+
+SIZE = Size(5400)
 
 NOISES = [0.5, 0.58, 0.6, 0.61, 0.6125, 0.615, 0.6175, 0.62, 0.63, 0.7]
 FINER = sorted({*NOISES, *(round(0.58 + 0.0025 * k, 4) for k in range(29))})
