@@ -1,0 +1,2 @@
+from . import chemistry as chemistry
+from . import vicsek as vicsek

@@ -1,0 +1,12 @@
+from . import division as division
+from . import dynamics as dynamics
+from . import measures as measures
+from .clustering import clusters as clusters
+from .clustering import pair_histogram as pair_histogram
+from .measures import occupancy as occupancy
+from .measures import speed_spread as speed_spread
+from .parameters import Chemistry as Chemistry
+from .reader import read_recipe as read_recipe
+from .recipes import RECIPES as RECIPES
+from .recipes import Recipe as Recipe
+from .recipes import Species as Species
