@@ -103,8 +103,7 @@ def _model_with(header: Header, functions: Sequence[str]) -> Model | None:
 
 def _method_with(output: Output, header: Header, functions: Sequence[str]) -> Method | None:
     """Like `_model_with`, for a method."""
-    extends = output.finished_part(header) is not None
-    start = output.stored_start(header.model_copy(update={"extends": extends}))
+    start = output.stored_start(header)
     kind: type[Method] = pkgutil.resolve_name(METHODS[header.model])
     method = kind(header.parameters | _moved(header, functions), grid_of(header).points(), start)
     return method if set(method.functions) <= set(map(located, functions)) else None

@@ -71,7 +71,7 @@ def _described(value: Any) -> Any:
     if value is None or isinstance(value, int | float | str | complex):
         return str(value)
     if hasattr(value, "tobytes") and getattr(value, "dtype", None) != "O":
-        return _digest(value.tobytes())
+        return digest_of(value.tobytes())
     return name_of(value)
 
 
@@ -84,10 +84,11 @@ def source_digest(functions: Iterable[Callable[..., Any]]) -> str | None:
         with contextlib.suppress(OSError, TypeError):
             found = function.loaded if isinstance(function, UserFunction) else function
             sources.append(inspect.getsource(found))
-    return _digest("".join(sources).encode()) if sources else None
+    return digest_of("".join(sources).encode()) if sources else None
 
 
-def _digest(data: bytes) -> str:
+def digest_of(data: bytes) -> str:
+    """A short text that changes with the data."""
     return hashlib.sha256(data).hexdigest()[:16]
 
 

@@ -1,13 +1,13 @@
 """Write files so that a kill at any instant leaves the old one or the new one, whole."""
 
 import contextlib
-import hashlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hpcswarm.errors import InputError
 from hpcswarm.parameters import PathLike as PathLike
+from hpcswarm.usercode import digest_of
 
 
 def output_path(path: PathLike, overwrite: bool) -> Path:
@@ -33,16 +33,7 @@ def shown(path: Path) -> Path:
 def file_digests(names: Iterable[str]) -> dict[str, str]:
     """A short text that changes with the file, for each of these that exists."""
     paths = {name: Path(name).expanduser() for name in names}
-    return {
-        name: hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-        for name, path in paths.items()
-        if path.is_file()
-    }
-
-
-def changed_files(earlier: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    """The names that have different `file_digests`."""
-    return [name for name, digest in now.items() if earlier.get(name, digest) != digest]
+    return {name: digest_of(path.read_bytes()) for name, path in paths.items() if path.is_file()}
 
 
 @contextlib.contextmanager

@@ -18,6 +18,8 @@ from hpcswarm.numerics.arrays import Array
 
 START = "start"
 """The part that holds the user's start."""
+INPUTS = "input-files"
+"""The part that holds the files that a sweep's cells read."""
 
 _NUMBERED = "[0-9]" * 13 + ".npz"
 # What zipfile and numpy raise for wrong bytes. Other failures, such as a file server's, may
@@ -82,7 +84,7 @@ class Journal:
     def remove(self) -> None:
         """Delete the journal. Without its header, whatever a kill leaves of it is ignored."""
         self._header.unlink(missing_ok=True)
-        for pattern in (_NUMBERED, f"{START}.npz", ".draft*"):
+        for pattern in (_NUMBERED, f"{START}.npz", f"{INPUTS}.npz", ".draft*"):
             for file in self.folder.glob(pattern):
                 file.unlink()
         shutil.rmtree(self.nested, ignore_errors=True)

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hpcswarm.engine import hdf
-from hpcswarm.engine.files import changed_files, output_path, shown
-from hpcswarm.engine.journal import START, Journal, claim, is_claimed
+from hpcswarm.engine.files import output_path, shown
+from hpcswarm.engine.journal import INPUTS, START, Journal, claim, is_claimed
 from hpcswarm.engine.provenance import Header, Job
 from hpcswarm.errors import InputError, Stopped
 from hpcswarm.model import State
@@ -45,6 +45,11 @@ class Output:
         if header := self.latest():
             return header
         raise InputError(f"{self}: no such file, and no checkpoints of it")
+
+    def has_saved_work(self) -> bool:
+        """Whether the latest work has a finished part or a checkpoint."""
+        header = self.latest()
+        return bool(header and (self.finished_part(header) or self.journal.numbers()))
 
     def finished_part(self, header: Header) -> Header | None:
         """The header of the finished file, if that is an earlier stage of the same work."""
@@ -83,12 +88,11 @@ class Output:
                     f"{self} has {name} = {had}, not {has}: "
                     "keep its settings, or choose another name"
                 )
-        for name in changed_files(earlier.inputs, wanted.inputs):
-            change = f"{name} has changed since {self} was begun"
-            # Each new cell would read the file, whereas a run's state holds what it read.
-            if wanted.sweep:
-                raise InputError(f"{change}: put it back, or choose another name")
-            logging.getLogger("hpcswarm").warning("%s. A saved state keeps what it held.", change)
+        for name, digest in wanted.inputs.items():
+            if earlier.inputs.get(name, digest) != digest:
+                logging.getLogger("hpcswarm").warning(
+                    "%s has changed since %s was begun. What it held then is used.", name, self
+                )
         wanted.inputs = wanted.inputs | earlier.inputs
         if earlier.code and wanted.code and earlier.code != wanted.code:
             logging.getLogger("hpcswarm").warning(
@@ -106,12 +110,15 @@ class Output:
         if self.path.exists() and not header.replaces and not self.finished_part(header):
             raise InputError(f"another {self} has appeared: move it, then resume")
 
-    def begin(self, header: Header, start: State | None, team: Team) -> Header:
+    def begin(
+        self, header: Header, start: State | None, team: Team, inputs: State | None = None
+    ) -> Header:
         """Open the journal for this job, without the checkpoints of any other work."""
         if not self.continues(header):
             self.journal.remove()
-        if start:
-            self.journal.write(START, start)
+        for name, arrays in ((START, start), (INPUTS, inputs)):
+            if arrays:
+                self.journal.write(name, arrays)
         header = header.model_copy(update={"jobs": [*header.jobs, Job.current(team)]})
         self.journal.write_header(header)
         return header
@@ -126,7 +133,7 @@ class Output:
         """The user's start, if the work had one."""
         if header.start is None:
             return None
-        if header.extends:
+        if self.finished_part(header):
             with hdf.reading(self.path) as file:
                 return {name: dataset[...] for name, dataset in file[START].items()}
         if start := self.journal.read(START):

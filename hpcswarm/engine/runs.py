@@ -1,15 +1,13 @@
 """Run a model, in memory or into a file with checkpoints."""
 
 import contextlib
-import functools
 import logging
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
-from hpcswarm.engine import trajectory
 from hpcswarm.engine.clock import Clock
+from hpcswarm.engine.continuation import continue_file
 from hpcswarm.engine.files import file_digests
-from hpcswarm.engine.journal import Journal
 from hpcswarm.engine.loop import Segment, advance, trajectory_bytes
 from hpcswarm.engine.output import Output, claimed
 from hpcswarm.engine.provenance import Header
@@ -70,23 +68,24 @@ def run(
             clock = Clock(Pace(checkpoint=checkpoint, walltime=walltime), team.stop)
             given = load_start(model, start, start_frame)
             settled = model.starting_from(given) if given else model
-            # A run that goes on needs none of the files from which its first state was made.
-            earlier = Output(out).latest() if resume and out is not None else None
-            saved = _earliest_saved(Output(out), earlier) if earlier and out else None
-            if not saved:
-                settled.check()
             if out is None:
                 refuse_without_file(walltime=walltime, resume=resume)
+                settled.check()
                 return _run_in_memory(settled, schedule.completed(), given, team, clock, progress)
+            # A run that goes on needs none of the files from which its first state was made.
+            is_new = not (resume and Output(out).has_saved_work())
+            if is_new:
+                settled.check()
             require_run_memory(settled, team)
             # This refuses a start that the model cannot take.
-            state = saved.state if saved else settled.first_state(0, given)
+            state = settled.first_state(0, given) if is_new else None
             with claimed(out) as output, team.stop.on_signals():
                 wanted = header_of(settled, schedule, given)
                 header = output.planned(wanted, overwrite=overwrite, resume=resume)
                 schedule = header.schedule
-                _warn_of_disk(output, trajectory_bytes(settled, schedule, state), header)
-                del state, saved
+                if state:
+                    _warn_of_disk(output, trajectory_bytes(settled, schedule, state))
+                del state
                 reached = continue_file(settled, header, given, output, team, clock, progress)
                 if reached is not None:
                     where = f"at step {reached} of {schedule.steps}"
@@ -150,100 +149,8 @@ def _run_in_memory(
     return Run.from_segment(model, schedule, Segment.joined(segments))
 
 
-def continue_file(
-    model: Model,
-    header: Header,
-    start: State | None,
-    output: Output,
-    team: Team,
-    clock: Clock,
-    progress: Progress | None = None,
-) -> int | None:
-    """Go on from whatever has been saved, and merge at the end. Returns any step it stopped at."""
-    schedule, journal, finished = header.schedule, output.journal, output.finished_part(header)
-    assert schedule.seed is not None
-    end = _earliest_saved(output, header)
-    merged = end.last if end and finished else -1
-    reached = max([merged, 0, *(journal.numbers() if output.continues(header) else ())])
-    if reached > schedule.steps:
-        raise InputError(f"steps = {schedule.steps}: {output} has reached step {reached}")
-    if finished and finished.schedule == schedule:
-        journal.remove()
-        return None
-
-    before = end or model.first_state(schedule.seed, start or output.stored_start(header))
-    header = output.begin(header, start, team)
-    compute = functools.partial(advance, model, schedule, team=team, clock=clock, progress=progress)
-    try:
-        for end, is_new in read_or_compute(journal, before, compute):
-            if is_new:
-                journal.write(end.last, end.flattened())
-    except InputError:
-        # What a user's function returns can be refused only once it has been called.
-        if not journal.numbers():
-            journal.remove()
-        raise
-    if not (end and end.ends(model, schedule)):
-        return end.last if end else 0
-    output.require_ours(header)
-    last = end.last
-    # Large states would otherwise stay in memory beside those that are merged.
-    del before, end
-    trajectory.write(output.path, header, model, _all_segments(output, header, merged, last), last)
-    journal.remove()
-    return None
-
-
-def _earliest_saved(output: Output, header: Header) -> Segment | None:
-    """The end of the finished file, or else the first checkpoint if that is whole."""
-    if output.finished_part(header):
-        return trajectory.read_end(output.path)
-    first = next(_saved_segments(output.journal, -1), None) if output.continues(header) else None
-    return first if first and first.first == 0 else None
-
-
-def read_or_compute(
-    journal: Journal | None, before: Segment | State, compute: Callable[..., Iterator[Segment]]
-) -> Iterator[tuple[Segment, bool]]:
-    """The segments that follow `before`, and whether each is new and has yet to be saved.
-
-    A checkpoint that is damaged or missing costs only its own steps: they are computed again.
-    """
-    last = before.last if isinstance(before, Segment) else -1
-    for saved in _saved_segments(journal, last) if journal else ():
-        if saved.first > last + 1:
-            for segment in compute(before, until=saved.first - 1):
-                yield segment, True
-                last = segment.last
-        if saved.first > last + 1:
-            return
-        yield saved, False
-        before, last = saved, saved.last
-    yield from ((segment, True) for segment in compute(before))
-
-
-def _saved_segments(journal: Journal, after: int) -> Iterator[Segment]:
-    for number in [number for number in journal.numbers() if number > after]:
-        if arrays := journal.read(number):
-            yield Segment.from_flattened(arrays)
-        else:
-            journal.drop(number)
-
-
-def _all_segments(output: Output, header: Header, merged: int, last: int) -> Iterator[Segment]:
-    if merged >= 0:
-        yield from trajectory.read_segments(output.path, header.schedule.every)
-    for segment in _saved_segments(output.journal, merged):
-        if segment.first > merged + 1:
-            break
-        merged = segment.last
-        yield segment
-    if merged < last:
-        raise OSError(f"a checkpoint was damaged meanwhile: {output.how_to_resume(header)}")
-
-
-def _warn_of_disk(output: Output, size: float, header: Header) -> None:
-    if not header.jobs and 2 * size > (free := shutil.disk_usage(output.path.parent).free):
+def _warn_of_disk(output: Output, size: float) -> None:
+    if 2 * size > (free := shutil.disk_usage(output.path.parent).free):
         logging.getLogger("hpcswarm").warning(
             "The run needs %s of disk to finish, and %s is free. --every records less.",
             in_bytes(2 * size),

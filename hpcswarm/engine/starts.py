@@ -1,7 +1,6 @@
 """A user's start: a table, a frame of an earlier run or of a film, or arrays."""
 
 import contextlib
-import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,6 +16,7 @@ from hpcswarm.model import Model, State
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.parameters import PathLike
 from hpcswarm.tables import read_columns
+from hpcswarm.usercode import digest_of
 
 Start: TypeAlias = PathLike | Mapping[str, ArrayLike] | None
 
@@ -115,8 +115,4 @@ def _angles(directions: Floats) -> State:
 
 def digest(start: State | None) -> str | None:
     """A short text that tells one start from another."""
-    if start is None:
-        return None
-    return hashlib.sha256(b"".join(start[name].tobytes() for name in sorted(start))).hexdigest()[
-        :16
-    ]
+    return None if start is None else digest_of(b"".join(start[n].tobytes() for n in sorted(start)))

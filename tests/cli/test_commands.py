@@ -125,9 +125,11 @@ def test_a_sweep_with_an_observer_reports_failed_cells_in_its_status(printed):
     summary = json.loads(printed(*words, status=3))
     assert (summary["shape"], summary["failed"]) == ({"turn": 2, "repeat": 2}, 2)
     assert hpcswarm.load("sweep.h5")["inverse"][1].tolist() == [0.1, 0.1]
+    assert (hpcswarm.load("sweep.h5")["order"] > 0).all()
     assert "2 of 4 cells saved, 2 failed" in printed("info", "sweep.h5")
     assert "--observe=" in printed("resume", "sweep.h5", status=2)
     printed("resume", "sweep.h5", "--observe=mine.py:inverse", status=3)
+    assert (hpcswarm.load("sweep.h5")["order"] > 0).all()
 
 
 @pytest.mark.parametrize("words", [FLOCK, ["sweep", *FLOCK, "--vary=turn=5:15:5", "--keep"]])

@@ -151,6 +151,27 @@ def test_a_damaged_checkpoint_costs_only_its_own_steps(lost, damage):
     assert contents("a.h5") == uninterrupted()
 
 
+def test_a_stop_while_a_lost_checkpoint_is_made_again_loses_nothing():
+    stop_at(13)
+    with pytest.raises(Stopped):
+        resume("a.h5", progress=signal_at(20))
+    checkpoints("a.h5")[0].unlink()
+    with pytest.raises(Stopped):
+        resume("a.h5", progress=signal_at(7))
+    steps = []
+    resume("a.h5", progress=lambda step, _: steps.append(step))
+    assert set(steps) == {*range(7, 14), 30}
+    assert contents("a.h5") == uninterrupted()
+
+
+def test_a_resumed_run_reads_only_its_last_checkpoint_until_the_merge(monkeypatch):
+    stop_at(13, checkpoint=0)
+    read, numbers = Journal.read, []
+    monkeypatch.setattr(Journal, "read", lambda self, key: numbers.append(key) or read(self, key))
+    resume("a.h5")
+    assert numbers == [13, *range(14), 30]
+
+
 def test_no_wrong_byte_in_a_checkpoint_gives_wrong_arrays():
     journal, arrays = Journal(Path("parts")), {"a": np.arange(3.0), "b/c": np.arange(2)}
     journal.write(1, arrays)

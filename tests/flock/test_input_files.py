@@ -1,13 +1,13 @@
-"""A file that is edited between two cells must not give a sweep the results of both versions."""
+"""Work goes on with its input files as they were when it began."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support import contents
 
 import hpcswarm
-from hpcswarm import Flock, InputError
+from hpcswarm import Flock, Stopped
 from hpcswarm.learning import Network
 
 SMALL = Flock(agents=5, horizon=1)
@@ -26,43 +26,35 @@ def write(kind, version, name="file"):
     ("kind", "others"),
     [("path", {}), ("walls", {"goal": "500,0,0"}), ("network", {"decide": "network"})],
 )
-def test_a_sweep_goes_on_only_with_the_same_file(kind, others):
-    write(kind, 1)
-    shutil.copy("file", "first")
-    flock = SMALL.replace(**{kind: "file"}, **others)
-    hpcswarm.sweep(flock, {"agents": [5]}, **SHORT)
-    write(kind, 2)
-    with pytest.raises(InputError, match=r"file has changed since out\.h5 was begun"):
-        hpcswarm.sweep(flock, {"agents": [5, 6]}, **SHORT, resume=True)
-    shutil.copy("first", "file")
-    assert not hpcswarm.sweep(flock, {"agents": [5, 6]}, **SHORT, resume=True).errors
-
-
-def test_an_axis_may_gain_files_which_are_then_held_too():
-    for version, name in enumerate("ab"):
-        write("path", version, name)
-    hpcswarm.sweep(SMALL, {"path": ["a"]}, **SHORT)
-    hpcswarm.sweep(SMALL, {"path": ["a", "b"]}, **SHORT, resume=True)
-    write("path", 2, "b")
-    with pytest.raises(InputError, match="b has changed"):
-        hpcswarm.resume("out.h5")
-
-
 @pytest.mark.parametrize("keep", [False, True])
-def test_an_edit_during_a_sweep_fails_the_later_cells_until_it_is_undone(keep):
-    write("path", 1)
-    flock, edits = SMALL.replace(path="file"), [2]
+def test_a_sweep_goes_on_with_its_file_as_it_was(kind, others, keep, caplog):
+    # This name is also the choice of another parameter.
+    write(kind, 1, "network")
+    flock, options = SMALL.replace(**{kind: "network"}, **others), SHORT | {"keep": keep}
+    hpcswarm.sweep(flock, {"agents": [5, 6, 7, 8]}, **options | {"out": "whole.h5"})
+    hpcswarm.sweep(flock, {"agents": [5]}, **options)
+    write(kind, 2, "network")
+    hpcswarm.sweep(flock, {"agents": [5, 6]}, **options, resume=True)
+    assert "network has changed since out.h5 was begun" in caplog.text
+    Path("network").unlink()
+    with pytest.raises(Stopped):
+        hpcswarm.sweep(flock, {"agents": [5, 6, 7, 8]}, **options, resume=True, walltime=1e-9)
+    hpcswarm.resume("out.h5")
+    assert contents("out.h5") == contents("whole.h5")
+    for path in Path().glob("out.h5.cells/*.h5"):
+        assert getattr(hpcswarm.load(path).model, kind) == "network"
 
-    def edit(run):
-        write("path", edits[0])
-        return 0
 
-    options = {"repeats": 3, "observe": edit, "keep": keep, **SHORT}
-    errors = hpcswarm.sweep(flock, **options).errors
-    assert ["file has changed" in message for message in errors.values()] == [True, True]
-    edits[0] = 1
-    edit(None)
-    assert not hpcswarm.sweep(flock, **options, resume=True).errors
+def test_an_axis_may_gain_files_and_an_edit_meanwhile_changes_nothing():
+    def end(run):
+        write("path", 9, "a")
+        return run.state["path"][-1, 1]
+
+    write("path", 1, "a")
+    hpcswarm.sweep(SMALL, {"path": ["a"]}, repeats=2, observe=end, **SHORT)
+    write("path", 2, "b")
+    found = hpcswarm.sweep(SMALL, {"path": [*"ab"]}, repeats=3, observe=end, resume=True, **SHORT)
+    assert found["end"] == pytest.approx(np.array([[901] * 3, [902] * 3]))
 
 
 def test_a_run_keeps_its_path_and_says_so(caplog):

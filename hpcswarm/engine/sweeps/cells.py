@@ -13,18 +13,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.files import changed_files, file_digests
+from hpcswarm.engine.continuation import Stepper, continue_file
 from hpcswarm.engine.journal import Journal
-from hpcswarm.engine.loop import Segment, advance
+from hpcswarm.engine.loop import Segment
 from hpcswarm.engine.output import Output
 from hpcswarm.engine.result import Run
-from hpcswarm.engine.runs import continue_file, header_of, read_or_compute
+from hpcswarm.engine.runs import header_of
 from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.engine.sweeps.grid import RESERVED, Grid
+from hpcswarm.engine.sweeps.inputs import Inputs
 from hpcswarm.engine.sweeps.results import Results
-from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.numerics.arrays import Array, Integers
+from hpcswarm.parallel.stop import Abandoned
 from hpcswarm.parallel.team import Team
 
 BATCH_SECONDS = 0.1
@@ -50,10 +51,6 @@ class Answer(NamedTuple):
     seconds: float
 
 
-class _Unfinished(Exception):
-    """The cell has stopped at a checkpoint."""
-
-
 @dataclasses.dataclass
 class FunctionCells:
     """Cells that call a user's function: one by one, or with arrays for `batch` cells at once."""
@@ -62,9 +59,12 @@ class FunctionCells:
     function: Callable[..., Any]
     takes_seed: bool
     batch: int | None
+    inputs: Inputs
 
     def __call__(self, task: Task, team: Team) -> Answer:
         columns: dict[str, list[Any]] = self.grid.values_of(task.cells)
+        if self.inputs.digests:
+            columns = {name: [*map(self.inputs.copy_of, c)] for name, c in columns.items()}
         if self.takes_seed:
             columns["seed"] = task.seeds.tolist()
         if self.batch is None:
@@ -101,7 +101,6 @@ class ModelCells:
         running: The folder for the checkpoints of cells under way, if the sweep has a file.
         kept: The folder for their trajectories, if those are wanted.
         id: The sweep's.
-        inputs: The digests that the model's `input_files` had when the sweep began.
     """
 
     grid: Grid
@@ -110,10 +109,10 @@ class ModelCells:
     start: State | None
     observers: Sequence[Callable[[Run], Any]]
     pace: Pace
+    inputs: Inputs
     running: Path | None = None
     kept: Path | None = None
     id: str = ""
-    inputs: dict[str, str] = dataclasses.field(default_factory=dict)
 
     def __call__(self, task: Task, team: Team) -> Answer:
         columns = self.grid.values_of(task.cells)
@@ -130,46 +129,48 @@ class ModelCells:
             except OSError as error:
                 # A full disk would fail every cell alike, so it ends the job.
                 raise _Fatal from error
-            return run.numbers() | self._observe(run)
+            return self._observed(run)
 
         return _each(task, self.grid, team, evaluate)
 
     def _run(self, model: Model, schedule: Schedule, key: int, name: str, team: Team) -> Run:
         assert schedule.seed is not None
-        for file in changed_files(self.inputs, file_digests(model.input_files())):
-            raise InputError(f"{file} has changed since the sweep began: put it back, and resume")
-        clock = Clock(self.pace, team.stop)
+        clock, reader = Clock(self.pace, team.stop), self.inputs.read_by(model)
         if self.kept:
             output = Output(self.kept / f"{urllib.parse.quote(name, safe='=')}.h5")
             header = header_of(model, schedule, self.start)
             header.id, header.replaces = f"{self.id}-{key:016x}", True
-            if continue_file(model, header, self.start, output, team, clock) is not None:
-                raise _Unfinished
+            header.inputs = {name: self.inputs.digests[name] for name in model.input_files()}
+            if continue_file(reader, header, self.start, output, team, clock) is not None:
+                raise Abandoned
             return Run.from_file(model, schedule, output.path)
 
+        first_state = functools.partial(reader.first_state, schedule.seed, self.start)
+        stepper = Stepper(reader, schedule, first_state, team, clock, record=bool(self.observers))
         journal = Journal(self.running / f"{key:016x}") if self.running else None
-        state, segments = model.first_state(schedule.seed, self.start), []
-        compute = functools.partial(
-            advance, model, schedule, team=team, clock=clock, record=bool(self.observers)
-        )
-        for segment, is_new in read_or_compute(journal, state, compute):
-            segments.append(segment)
-            if journal and is_new and not segment.ends(model, schedule):
-                journal.write(segment.last, segment.flattened())
-        if not (segments and segments[-1].ends(model, schedule)):
-            raise _Unfinished
-        return Run.from_segment(model, schedule, Segment.joined(segments))
+        return Run.from_segment(model, schedule, Segment.joined(stepper.read_or_compute(journal)))
 
-    def _observe(self, run: Run) -> dict[str, Any]:
-        observed: dict[str, Any] = {}
+    def _observed(self, run: Run) -> dict[str, Any]:
+        """The run's numbers and the observers'. One that fails costs only its own."""
+        values: dict[str, Any] = run.numbers()
+        errors = []
         for observer in self.observers:
-            with _observing:
-                value = observer(run)
-            named = value if isinstance(value, Mapping) else {_short_name(observer): value}
-            if taken := named.keys() & (observed.keys() | run.numbers().keys()):
-                raise ValueError(f"two results are named {taken.pop()}")
-            observed |= named
-        return observed
+            try:
+                with _observing:
+                    value = observer(run)
+                named = value if isinstance(value, Mapping) else {_short_name(observer): value}
+                if taken := named.keys() & values.keys():
+                    raise ValueError(f"two results are named {taken.pop()}")
+                values |= _named_arrays(named, self.grid)
+            except (Exception, SystemExit) as error:
+                errors.append(error)
+        if errors:
+            raise _Incomplete(values) from errors[0]
+        return values
+
+
+class _Incomplete(Exception):
+    """Its cause has failed a cell, whose other results are its argument."""
 
 
 class _Fatal(Exception):
@@ -199,23 +200,28 @@ def _while_there_is_time(calls: range, team: Team) -> Iterator[int]:
 def _each(task: Task, grid: Grid, team: Team, evaluate: Callable[[int], Any]) -> Answer:
     """Evaluate cells one at a time. Those whose results are alike in shape are stored together."""
     began, results = time.perf_counter(), Results(len(task.cells))
-    alike = collections.defaultdict(list)
+    alike, errors = collections.defaultdict(list), dict[int, BaseException]()
     for k in _while_there_is_time(range(len(task.cells)), team):
         try:
             values = _named_arrays(evaluate(k), grid)
-            alike[tuple((name, array.shape) for name, array in values.items())].append((k, values))
-        except _Unfinished:
+        except Abandoned:
             break
         except _Fatal as fatal:
             raise fatal.__cause__ or fatal from None
+        except _Incomplete as partly:
+            values, errors[k] = _named_arrays(partly.args[0], grid), partly.__cause__ or partly
         except (Exception, SystemExit) as error:
             results.fail([k], error)
+            continue
+        alike[tuple((name, array.shape) for name, array in values.items())].append((k, values))
     for form, members in alike.items():
         rows = [k for k, _ in members]
         try:
             results.put(rows, {name: np.array([v[name] for _, v in members]) for name, _ in form})
         except ValueError as error:
             results.fail(rows, error)
+    for k, cause in errors.items():
+        results.fail([k], cause)
     return Answer(task.cells, results, time.perf_counter() - began)
 
 

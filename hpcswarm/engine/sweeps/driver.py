@@ -22,10 +22,11 @@ from hpcswarm.engine.sweeps import storage
 from hpcswarm.engine.sweeps.cells import FunctionCells, ModelCells
 from hpcswarm.engine.sweeps.dealer import CellDealer
 from hpcswarm.engine.sweeps.grid import Grid
+from hpcswarm.engine.sweeps.inputs import Inputs, read_varied_files
 from hpcswarm.engine.sweeps.methods import Method
 from hpcswarm.engine.sweeps.results import Results
 from hpcswarm.engine.sweeps.storage import Sweep
-from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, read_varied_files, survey
+from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, survey
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.parallel.queue import run_queue
@@ -94,22 +95,24 @@ def sweep(
                     raise InputError(f"{name} = {count}: must be at least 1")
             if out is None:
                 refuse_without_file(walltime=walltime, resume=resume, keep=keep)
+            earlier = Output(out).latest() if out and resume else None
+            inputs = Inputs(Output(out), earlier) if out else Inputs()
             job: _ModelSweep | _FunctionSweep
             if isinstance(subject, Model):
                 _refuse_for("a function", batch=batch)
-                read_varied_files(subject, grid, Output(out).latest() if out and resume else None)
+                read_varied_files(subject, grid, earlier)
                 given = load_start(subject, start, start_frame)
                 functions = [UserFunction(f) if isinstance(f, str) else f for f in observers]
                 # Rank 0 alone watches the wall time.
                 cell_pace = pace.replace(walltime=None)
-                cells = ModelCells(grid, subject, schedule, given, functions, cell_pace)
+                cells = ModelCells(grid, subject, schedule, given, functions, cell_pace, inputs)
                 job = _ModelSweep(cells, keep, ranks_per_cell, team)
             else:
                 shared = ranks_per_cell > 1
                 _refuse_for(
                     "a model", start=start, observe=observers, keep=keep, ranks_per_cell=shared
                 )
-                job = _FunctionSweep(grid, subject, batch, schedule, threads or 1, team)
+                job = _FunctionSweep(grid, subject, batch, schedule, inputs, threads or 1, team)
             job.header.sweep = grid.describe() | {"paired": paired} | (job.header.sweep or {})
             with contextlib.ExitStack() as stack:
                 stack.enter_context(threads_for(job.header.functions, team, threads))
@@ -142,6 +145,7 @@ class _FunctionSweep:
         function: Callable[..., Any],
         batch: int | None,
         schedule: Schedule,
+        inputs: Inputs,
         threads: int,
         team: Team,
     ) -> None:
@@ -151,7 +155,7 @@ class _FunctionSweep:
             takes_seed = any(p.name == "seed" or p.kind == p.VAR_KEYWORD for p in taken)
         require_signature(function, **dict.fromkeys([*grid.vary, *["seed"] * takes_seed]))
         team.require_memory(0, rank_0=grid.size * BYTES_PER_CELL)
-        self.cells = FunctionCells(grid, function, takes_seed, batch)
+        self.cells = FunctionCells(grid, function, takes_seed, batch, inputs)
         self.multiple, self.side_by_side = batch or 1, threads
         self.header = Header(
             kind="sweep",
@@ -183,7 +187,8 @@ class _ModelSweep:
             cells.model = cells.model.starting_from(cells.start)
         for observer in cells.observers:
             require_signature(observer, "run")
-        found = survey(cells.model, cells.grid, cells.start)
+        found = survey(cells.model, cells.grid, cells.start, cells.inputs)
+        cells.inputs.add(found.input_files)
         self.work = np.repeat(found.work, cells.grid.repeats)
         memory, table = found.largest.memory(), cells.grid.size * BYTES_PER_CELL
         team.require_memory(memory, rank_0=table)
@@ -195,7 +200,7 @@ class _ModelSweep:
         self.header = header_of(cells.model, cells.schedule, cells.start)
         self.header.kind, self.header.functions = "sweep", found.user_code
         self.header.contents = cells.grid.contents
-        self.header.inputs = cells.inputs = file_digests(found.input_files)
+        self.header.inputs = file_digests(found.input_files)
         self.header.code = source_digest([*cells.observers, *map(UserFunction, found.user_code)])
         for observer in cells.observers:
             settings = settings_of(observer).items()
@@ -235,7 +240,7 @@ def _drive(
         if finished and finished.sweep == header.sweep and not Sweep.from_file(output.path).errors:
             journal.remove()
             return Sweep.from_file(output.path)
-        header = output.begin(header, job.start, team)
+        header = output.begin(header, job.start, team, job.cells.inputs.arrays())
 
     dealer = CellDealer(results, keys, seeds, job.work, job.multiple, journal, clock, progress)
     per_rank = min(job.side_by_side, max(1, math.ceil(dealer.remaining / len(team.threads))))
@@ -254,7 +259,7 @@ def _drive(
     outcome = Sweep.from_results(grid, seed, seeds, results)
     if output:
         output.require_ours(header)
-        storage.write(output.path, header, outcome, job.start)
+        storage.write(output.path, header, outcome, job.start, job.cells.inputs.arrays())
         if header.replaces:
             storage.remove_stale(output.kept, header)
         output.journal.remove()

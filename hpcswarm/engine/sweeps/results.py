@@ -1,6 +1,5 @@
 """A table of what cells have returned."""
 
-from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
@@ -14,7 +13,7 @@ class Results:
     Attributes:
         values: Per name, (rows, ...). NaN fills what a cell did not return, and pads an array
             that is smaller than another cell's.
-        done: Whether each row has its values.
+        done: Whether each row has all of its values.
         errors: The rows that failed, with their messages.
     """
 
@@ -49,21 +48,23 @@ class Results:
         for row in self.errors.keys() & np.asarray(rows).tolist() if self.errors else ():
             del self.errors[row]
 
-    def fail(self, rows: Iterable[int], error: BaseException) -> None:
-        """Record a failure."""
+    def fail(self, rows: list[int], error: BaseException) -> None:
+        """Record a failure. Any values that the rows have are kept."""
+        self.done[rows] = False
         message = f"{type(error).__name__}: {error}"[:1000].replace("\0", "")
         self.errors.update(dict.fromkeys(rows, message.encode(errors="replace").decode()))
 
     def absorb(self, rows: Integers, other: "Results") -> None:
         """Take over what `other` has, whose row k is our `rows[k]`."""
+        taken = other.done | (other.tried() & ~self.done[rows])
         try:
-            if other.done.any():
-                self.put(rows[other.done], {n: a[other.done] for n, a in other.values.items()})
+            if taken.any():
+                self.put(rows[taken], {name: array[taken] for name, array in other.values.items()})
         except ValueError as error:
-            self.fail(rows[other.done].tolist(), error)
+            self.fail(rows[taken].tolist(), error)
         for row, message in other.errors.items():
-            if not self.done[rows[row]]:
-                self.errors[int(rows[row])] = message
+            if taken[row]:
+                self.done[rows[row]], self.errors[int(rows[row])] = False, message
 
     def tried(self) -> Array:
         """Whether each row has succeeded or failed."""

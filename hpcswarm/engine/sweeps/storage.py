@@ -11,7 +11,7 @@ import numpy as np
 
 from hpcswarm.engine import hdf
 from hpcswarm.engine.files import shown
-from hpcswarm.engine.journal import START
+from hpcswarm.engine.journal import INPUTS, START
 from hpcswarm.engine.output import Output
 from hpcswarm.engine.provenance import Header
 from hpcswarm.engine.sweeps.grid import RESERVED, Grid, Value
@@ -29,7 +29,7 @@ class Sweep:
     Attributes:
         grid: Its `vary`, its `dimensions` and its `shape`, whose last axis is `repeat`.
         seed: The sweep's seed.
-        values: Each result: (*grid.shape, ...), with NaN where a cell failed.
+        values: Each result: (*grid.shape, ...), with NaN for what a cell did not give.
         seeds: Each cell's seed: `grid.shape`.
         errors: The message of each cell that failed, by its index into `grid.shape`.
         path: The file, if there is one. `values` are then read on demand.
@@ -76,7 +76,7 @@ def grid_of(header: Header) -> Grid:
     return grid
 
 
-def write(path: Path, header: Header, sweep: Sweep, start: State | None) -> None:
+def write(path: Path, header: Header, sweep: Sweep, start: State | None, inputs: State) -> None:
     """Write a finished sweep."""
     grid = sweep.grid
     with hdf.writing(path, header) as file:
@@ -102,8 +102,9 @@ def write(path: Path, header: Header, sweep: Sweep, start: State | None) -> None
             for index, message in sweep.errors.items():
                 messages[index] = message
             file["error"][...] = messages
-        for name, array in (start or {}).items():
-            file[f"{START}/{name}"] = array
+        for group, arrays in ((START, start or {}), (INPUTS, inputs)):
+            for name, array in arrays.items():
+                file[f"{group}/{name}"] = array
 
 
 def read_saved(output: Output, header: Header, keys: Array) -> Results:
