@@ -61,7 +61,7 @@ def test_the_examples_run_and_print_what_they_show(page, capsys):
         if name:
             Path(name).write_text(text, encoding="utf-8")
         elif language == "python":
-            exec(compile(text, page, "exec"), {"__name__": "__main__"})
+            exec(compile(text, f"<{page}>", "exec"), {"__name__": "__main__"})
         elif language == "sh":
             for line in filter(None, text.splitlines()):
                 run_line(line)
