@@ -6,7 +6,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import spatial
+import scipy
 
 from hpcswarm.numerics import overlaps
 from hpcswarm.numerics.arcs import ellipse_arcs
@@ -26,7 +26,7 @@ def opacity(positions: Floats, directions: Floats, radius: float, axes: Axes) ->
 def collisions(positions: Floats, directions: Floats, radius: float, axes: Axes) -> int:
     """The number of pairs that overlap."""
     tree, centres, facings = (
-        spatial.cKDTree(positions),
+        scipy.spatial.cKDTree(positions),
         as_complex(positions),
         as_complex(directions),
     )

@@ -4,11 +4,13 @@ Positions and velocities have the shape (agents, 2 or 3). What is undefined is N
 of shape takes no box: give it a group that is `periodic.unwrapped`.
 """
 
+from __future__ import annotations
+
 import math
 from typing import Any
 
 import numpy as np
-from scipy import spatial
+import scipy
 
 from hpcswarm.analysis import caps
 from hpcswarm.analysis.opacity import covered_fraction, covered_fractions
@@ -59,10 +61,10 @@ def opacity(
     return float(np.mean([covered_fraction(offsets, tangent) for offsets in views]))
 
 
-def _hull(positions: Floats) -> spatial.ConvexHull | None:
+def _hull(positions: Floats) -> scipy.spatial.ConvexHull | None:
     try:
-        return spatial.ConvexHull(positions)
-    except spatial.QhullError:
+        return scipy.spatial.ConvexHull(positions)
+    except scipy.spatial.QhullError:
         return None
 
 
@@ -91,10 +93,10 @@ def extent(positions: Floats) -> tuple[float, float]:
 
 def _diameter(corners: Floats) -> float:
     blocks = np.array_split(corners, math.ceil(len(corners) / 256))
-    return max(float(spatial.distance.cdist(block, corners).max()) for block in blocks)
+    return max(float(scipy.spatial.distance.cdist(block, corners).max()) for block in blocks)
 
 
-def poles(hull: spatial.ConvexHull) -> Floats:
+def poles(hull: scipy.spatial.ConvexHull) -> Floats:
     """Each face's normal over its distance from 0. A ray u leaves the hull at 1 / max(pole·u)."""
     return np.asarray(hull.equations[:, :-1] / -hull.equations[:, -1:])
 
@@ -126,7 +128,7 @@ def _shortest_chord(poles: Floats, squares: Floats) -> float:
 
 
 def _tree(positions: Floats, box: Box) -> Any:
-    return spatial.cKDTree(positions, boxsize=box)  # type: ignore[arg-type]
+    return scipy.spatial.cKDTree(positions, boxsize=box)  # type: ignore[arg-type]
 
 
 def nearest_neighbour(positions: Floats, box: Box = None) -> Floats:
