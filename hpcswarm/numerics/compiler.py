@@ -49,6 +49,8 @@ def kernel(function: Function) -> Function:
             return load_or_compile(signature)
 
     dispatcher.compile = compile_in_turn
+    # Other ranks must find their own copy by name, or they would compile it again.
+    dispatcher.__reduce_ex__ = lambda _: function.__qualname__
     return cast(Function, dispatcher)
 
 
@@ -158,10 +160,9 @@ class _KernelCache(caching.FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         loaded = self._load_if_whole(sig, target_context)
         if loaded is None:
+            _announce_compilation()
             self.turn.enter_context(_node_lock())
             loaded = self._load_if_whole(sig, target_context)
-        if loaded is None:
-            _announce_compilation()
         return loaded
 
     def _load_if_whole(self, sig: Any, target_context: Any) -> Any:
@@ -179,7 +180,7 @@ class _KernelCache(caching.FunctionCache):
 
 @functools.cache
 def _announce_compilation() -> None:
-    logging.getLogger("hpcswarm").warning(
-        "Compiling kernels for this CPU (%s). This happens once and takes about half a minute.",
+    logging.getLogger("hpcswarm.compiler").warning(
+        "Compiling for this CPU (%s). Each part takes up to half a minute, when first used.",
         processor(),
     )

@@ -49,6 +49,15 @@ def log(x: float) -> float:
 
 
 @kernel
+def logs(values: Floats) -> Floats:
+    """`log` of each value."""
+    result = np.empty(len(values))
+    for k in range(len(values)):
+        result[k] = log(values[k])
+    return result
+
+
+@kernel
 def directions(angles: Floats) -> Complexes:
     """`direction` of each angle."""
     result = np.empty(len(angles), np.complex128)

@@ -153,12 +153,13 @@ def _reduction(for_floats: str, for_integers: str) -> Any:
 
 def _conversion(dtype: Any, element: Any) -> Any:
     def emit(builder: Any, lanes: LanesType, value: Any) -> Any:
-        if not isinstance(dtype, types.Float):
-            convert = builder.fptosi
-        elif not lanes.is_float:
-            convert = builder.sitofp
+        widens = dtype.bitwidth > lanes.dtype.bitwidth
+        if isinstance(dtype, types.Float):
+            resize = builder.fpext if widens else builder.fptrunc
+            convert = resize if lanes.is_float else builder.sitofp
         else:
-            convert = builder.fpext if dtype.bitwidth > lanes.dtype.bitwidth else builder.fptrunc
+            resize = builder.sext if widens else builder.trunc
+            convert = builder.fptosi if lanes.is_float else resize
         return convert(value, ir.VectorType(element, lanes.width))
 
     return _elementwise(emit, result=lambda lanes: LanesType(dtype, lanes.width))
@@ -188,6 +189,8 @@ trailing_zeros: Any = numbers.trailing_zeros
 lowest, highest = _reduction("fmin", "smin"), _reduction("fmax", "smax")
 to_float32 = _conversion(types.float32, ir.FloatType())
 to_float64 = _conversion(types.float64, ir.DoubleType())
+to_int16 = _conversion(types.int16, ir.IntType(16))
+"""Keeps the low bits of a whole number."""
 to_int32 = _conversion(types.int32, ir.IntType(32))
 """Rounds towards zero. The value must fit."""
 to_bits = _reinterpretation(types.int64, _INT64)
@@ -269,6 +272,19 @@ def _gather(_: Any, array: Any, indices: Any) -> Any:
     return lanes(array, indices), emit
 
 
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for the memory at an index of a one-dimensional array, which may lie beyond its end."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
+        data, word = context.make_array(array)(context, builder, values[0]).data, ir.IntType(32)
+        pointer = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
+        signature = ir.FunctionType(ir.VoidType(), [pointer.type, word, word, word])
+        hint = _utils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+        builder.call(hint, [pointer, word(0), word(3), word(1)])
+
+    return types.none(array, types.intp), emit
+
+
 def _polynomial(_: Any, coefficients: Any, x: Any) -> Any:
     """Horner's rule, unrolled, for a tuple of coefficients with the highest power first."""
 
@@ -285,8 +301,17 @@ def _polynomial(_: Any, coefficients: Any, x: Any) -> Any:
 
 
 where, fill, store, lane = map(_numba.intrinsic, (_where, _fill, _store, _lane))
-gather, polynomial = map(_numba.intrinsic, (_gather, _polynomial))
+gather, prefetch, polynomial = map(_numba.intrinsic, (_gather, _prefetch, _polynomial))
 load = loader(WIDTH)
+
+
+@inlined
+def total(values: Lanes) -> float:
+    """The sum of the lanes, in order."""
+    result = 0.0
+    for k in range(WIDTH):
+        result += lane(values, k)
+    return result
 
 
 @inlined

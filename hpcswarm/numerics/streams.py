@@ -3,13 +3,15 @@
 The generator is Doty-Humphrey's SFC64, which needs no multiplication and which numpy has too.
 """
 
+import math
 from typing import TypeAlias
 
 import numpy as np
 
 from hpcswarm.numerics.compiler import compiled, inlined
 from hpcswarm.numerics.keyed import uniform
-from hpcswarm.numerics.lanes import WIDTH, Lanes, load, to_float64
+from hpcswarm.numerics.lanes import WIDTH, Lanes, load, sqrt, to_float64
+from hpcswarm.numerics.transcendental import cos, log, sin
 
 Streams: TypeAlias = tuple[Lanes, Lanes, Lanes, int]
 """Three words per lane, and a count of the draws."""
@@ -55,3 +57,11 @@ def uniform_pair(state: Streams) -> tuple[Lanes, Lanes, Streams]:
     first, second, state = pair(state)
     middle = 0.5 + 0.5 / SPAN
     return first * (1 / SPAN) + middle, second * (1 / SPAN) + middle, state
+
+
+@inlined
+def normal_pair(state: Streams, deviation: float) -> tuple[Lanes, Lanes, Streams]:
+    """Two normal numbers per lane, by the Box-Muller transform, and the next state."""
+    first, second, state = uniform_pair(state)
+    length = deviation * sqrt(-2 * log(first))
+    return length * cos(math.tau * second), length * sin(math.tau * second), state

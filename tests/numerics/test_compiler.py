@@ -1,9 +1,13 @@
+import pickle
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 from support import HPCSWARM, ROOT, SMALL, call, contents, on_ranks
+
+from hpcswarm.numerics.keyed import normals
 
 DRAW = "from hpcswarm.numerics.keyed import normals; print(normals(1, 1, 1, 1)[0])"
 PYTHON = [sys.executable, "-c", DRAW]
@@ -30,8 +34,14 @@ def test_a_truncated_cache_is_rebuilt(pattern):
 
 @pytest.mark.parametrize("cache", ["cache", "/dev/null/unwritable"])
 def test_one_rank_per_node_compiles(cache, tmp_path):
-    done = call(on_ranks(3, PYTHON), NUMBA_CACHE_DIR=cache, TMPDIR=str(tmp_path))
-    assert done.stderr.count("Compiling") == 1
+    done = call(
+        on_ranks(3, PYTHON), NUMBA_CACHE_DIR=cache, NUMBA_DEBUG_CACHE="1", TMPDIR=str(tmp_path)
+    )
+    assert len(re.findall(r"data saved to \S*keyed.normals", done.stdout)) == 1
+
+
+def test_other_ranks_receive_a_kernel_by_its_name():
+    assert pickle.dumps(normals, 0).startswith(b"chpcswarm.numerics.keyed\nnormals\n")
 
 
 @pytest.mark.slow

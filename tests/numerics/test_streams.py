@@ -4,7 +4,7 @@ from scipy import stats
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.keyed import uniforms
 from hpcswarm.numerics.lanes import WIDTH, store
-from hpcswarm.numerics.streams import streams, uniform_pair
+from hpcswarm.numerics.streams import normal_pair, streams, uniform_pair
 
 
 @kernel
@@ -15,6 +15,22 @@ def drawn(seed, first, count):
         store(result[0], k, one)
         store(result[1], k, other)
     return result
+
+
+@kernel
+def normal(count, deviation):
+    result, state = np.empty((2, count, WIDTH)), streams(1, 1, 2, 0)
+    for k in range(count):
+        one, other, state = normal_pair(state, deviation)
+        store(result[0], k, one)
+        store(result[1], k, other)
+    return result
+
+
+def test_normal_pairs_are_normal_in_any_direction():
+    one, other = normal(2000, 3.0).reshape(2, -1)
+    for projected in (one, other, 0.6 * one - 0.8 * other):
+        assert stats.kstest(projected / 3, "norm").pvalue > 1e-3
 
 
 def test_each_lane_is_numpys_sfc64_seeded_by_its_own_key():
