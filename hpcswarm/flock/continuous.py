@@ -15,7 +15,7 @@ from hpcswarm.numerics.compiler import borrowing, compiled
 from hpcswarm.numerics.exact import exact_view
 from hpcswarm.numerics.lanes import WIDTH, lane, load, minimum, store, to_float32
 from hpcswarm.numerics.looking import look
-from hpcswarm.numerics.views import UNKNOWN, Bodies, Eyes, Views, make_views
+from hpcswarm.numerics.views import UNKNOWN, Bodies, Eyes, Views, make_views, number_seen
 
 TOLERANCE = 1e-4
 """The relative error of a score, at most."""
@@ -25,7 +25,10 @@ TOLERANCE = 1e-4
 def score_differences(survivors: Survivors, others: Bodies, optics: Optics, scores: Floats) -> None:
     """Write each move's score."""
     eyes, sequences = survivors.eyes, survivors.sequences
-    views, span = make_views(others.number, float(TURN), optics.tangent, optics.origin), optics.span
+    views, span = (
+        make_views(number_seen(others), float(TURN), optics.tangent, optics.origin),
+        optics.span,
+    )
     starts, ends, errors = views.starts.ravel(), views.ends.ravel(), views.errors
     poses, all_paths, sizes = survivors.poses, survivors.paths, eyes.sizes
     # Each view has two rows of changes, which its edges take in turn: its paths, and minus that.

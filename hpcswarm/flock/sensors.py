@@ -21,7 +21,7 @@ from hpcswarm.numerics.lanes import (
     where,
 )
 from hpcswarm.numerics.looking import look
-from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Bodies, Eyes, Views, make_views
+from hpcswarm.numerics.views import TURN_BITS, UNKNOWN, Bodies, Eyes, Views, make_views, number_seen
 
 _WORD = 32
 
@@ -33,7 +33,9 @@ def read_sensors(eyes: Eyes, others: Bodies, optics: Optics) -> Integers:
     sensors, span, shift = optics.sensors, optics.span, TURN_BITS
     while (sensors << shift) / span > 1 << TURN_BITS:
         shift -= 1
-    views = make_views(others.number, (sensors << shift) / span, optics.tangent, optics.origin)
+    views = make_views(
+        number_seen(others), (sensors << shift) / span, optics.tangent, optics.origin
+    )
     patterns = np.empty((len(eyes.sizes), (sensors + _WORD - 1) // _WORD, WIDTH), np.int32)
     doubts = np.empty((len(eyes.sizes), 2, WIDTH), np.int32)
     level = int((optics.threshold + MARGIN) * (1 << shift))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hpcswarm.numerics.arrays import Complexes, Floats
-from hpcswarm.numerics.compiler import compiled, inlined, kernel
+from hpcswarm.numerics.compiler import borrowing, inlined, kernel
 
 MARGIN = 1e-9
 """Keeps rounding from deciding what is an exact tie on paper, as on a lattice."""
@@ -37,27 +37,33 @@ def covered_arcs(offsets: Complexes, heading: float, tangent: bool) -> Floats:
     Returns:
         Disjoint arcs in order, as rows (start, end) in turns anticlockwise, within [0, 1].
     """
-    starts, ends = np.zeros(len(offsets) + 1), np.zeros(len(offsets) + 1)
-    for k, offset in enumerate(offsets):
+    arcs = np.empty((len(offsets) + 1, 2))
+    return arcs[: _cover_discs(arcs.ravel(), 0, offsets, heading, tangent) // 2]
+
+
+@kernel
+def obstacle_arcs(
+    offsets: Complexes, centres: Complexes, radii: Floats, heading: float, tangent: bool
+) -> Floats:
+    """Like `covered_arcs`, among round obstacles too. These always cover their true outlines."""
+    arcs = np.empty((len(offsets) + len(centres) + 1, 2))
+    scaled = np.empty(len(centres), np.complex128)
+    for k in range(len(centres)):
+        scaled[k] = complex(centres[k].real / radii[k], centres[k].imag / radii[k])
+    count = _cover_discs(arcs.ravel(), 0, scaled, heading, True)
+    return arcs[: _cover_discs(arcs.ravel(), count, offsets, heading, tangent) // 2]
+
+
+@borrowing
+def _cover_discs(
+    edges: Floats, count: int, offsets: Complexes, heading: float, tangent: bool
+) -> int:
+    for offset in offsets:
         start, end = disc_arc(offset, heading, tangent)
-        # An arc that passes the heading is cut there. The last place collects the cut-off parts.
-        starts[k], ends[k], ends[-1] = start, min(end, 1.0), max(ends[-1], end - 1)
-    return _united(starts, ends)
-
-
-@compiled
-def _united(starts: Floats, ends: Floats) -> Floats:
-    # A union needs no pairs: it has a gap wherever as many arcs have ended as have started.
-    starts.sort()
-    ends.sort()
-    arcs, count = np.empty((len(starts), 2)), 0
-    for k in range(len(starts)):
-        if count and starts[k] <= arcs[count - 1, 1]:
-            arcs[count - 1, 1] = ends[k]
-        elif starts[k] < ends[k]:
-            arcs[count, 0], arcs[count, 1] = starts[k], ends[k]
-            count += 1
-    return arcs[:count]
+        if end > 1:
+            count, end = _cover(edges, count, 0.0, end - 1), 1.0
+        count = _cover(edges, count, start, end)
+    return count
 
 
 @kernel
@@ -98,20 +104,24 @@ def _rank(vector: complex) -> float:
     return half if vector.imag >= 0 else 1 - half
 
 
-@inlined
+@borrowing
 def _cover(edges: Floats, count: int, start: float, end: float) -> int:
     """Add an arc to the disjoint ones that `count` ascending edges bound. Returns the new count."""
-    first = last = int(np.searchsorted(edges[:count], start))
-    while last < count and edges[last] <= end:
-        last += 1
+    first = last = 0
+    for k in range(count):
+        first, last = first + (edges[k] < start), last + (edges[k] <= end)
     # An edge at an even place lies in a gap, and stays.
     opens, closes = 1 - first % 2, 1 - last % 2
     if start >= end or (first == last and not opens):
         return count
     shift = first + opens + closes - last
-    for k in range(count - last):
-        moved = count - 1 - k if shift > 0 else last + k
-        edges[moved + shift] = edges[moved]
+    later, moved = edges[last:], edges[last + shift :]
+    if shift < 0:
+        for k in range(count - last):
+            moved[k] = later[k]
+    elif shift:
+        for k in range(count - last - 1, -1, -1):
+            moved[np.uint64(k)] = later[np.uint64(k)]
     if opens:
         edges[first] = start
     if closes:

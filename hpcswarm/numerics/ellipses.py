@@ -101,7 +101,13 @@ def _bearing(x: Lanes, y: Lanes, facing: complex, turn: int) -> Lanes:
 @version_of(exact.exact_arcs, Ellipses)
 @compiled
 def _exact_arcs(
-    bodies: Ellipses, seen: Views, scene: int, which: Integers, offsets: Complexes, heading: float
+    bodies: Ellipses,
+    seen: Views,
+    scene: int,
+    eye: complex,
+    which: Integers,
+    offsets: Complexes,
+    heading: float,
 ) -> Floats:
     facings = np.empty(len(offsets), np.complex128)
     for k in range(len(offsets)):

@@ -36,6 +36,7 @@ from hpcswarm.numerics.views import (
     Bodies,
     Eyes,
     Views,
+    cast_fixed,
     far_arc,
     locate_far,
     near_arc,
@@ -84,6 +85,7 @@ def look(views: Views, eyes: Eyes, tile: int, discs: Bodies, own_discs: int, wid
         nearest = where(at_eye, nearest, minimum(nearest, abs(leg_squared)))
         coincident = where(at_eye, coincident + 1, coincident)
         rows += 1
+    rows = cast_fixed(discs, views, rows, load(eyes.x, tile), load(eyes.y, tile))
 
     reach = sqrt(eye_x * eye_x + eye_y * eye_y)
     radians = _ERROR + _PARALLAX_ERROR * (reach + scale.blur) / sqrt(nearest)

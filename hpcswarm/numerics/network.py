@@ -37,6 +37,7 @@ def _in_registers(network: Iterator[tuple[int, int]]) -> Any:
     exchanges = list(network)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.function.attributes.alignstack = 64
         # One hardware register per row at a time, or the two blocks would not fit.
         width = WIDTH if vector_bits() == 512 else WIDTH // 2
         vector = ir.VectorType(ir.IntType(32), width)

@@ -176,6 +176,20 @@ def scale_of(discs: Bodies) -> Scale:
     return Scale(1.0, FAR, 1.0)
 
 
+@generic
+@inlined
+def number_seen(discs: Bodies) -> int:
+    """The number of arcs in a view, before they unite."""
+    return int(discs.number)
+
+
+@generic
+@inlined
+def cast_fixed(discs: Bodies, views: Views, row: int, eye_x: Lanes, eye_y: Lanes) -> int:
+    """Write the arcs of any fixed things from this row on, and return the next free row."""
+    return row
+
+
 @inlined
 def far_offset(
     views: Views, key: int, eye_x: Lanes, eye_y: Lanes
@@ -215,14 +229,15 @@ def arctangent(slope: Lanes, turn: int) -> Lanes:
 
 
 @inlined
-def _first_quadrant_angle(x: Lanes, y: Lanes, turn: int) -> Lanes:
+def first_quadrant_angle(x: Lanes, y: Lanes, turn: int) -> Lanes:
+    """The angle of a vector whose parts are not negative."""
     return arctangent((y - x) / (y + x), turn) + turn // 8
 
 
 @inlined
 def bearing_of(x: Lanes, y: Lanes, turn: int) -> Lanes:
     """A vector's angle, within half a turn of 0."""
-    bearing = _first_quadrant_angle(abs(x), abs(y), turn)
+    bearing = first_quadrant_angle(abs(x), abs(y), turn)
     bearing = where(x < 0, turn // 2 - bearing, bearing)
     return where(y < 0, -bearing, bearing)
 
@@ -236,6 +251,6 @@ def near_arc(
     bearing = bearing_of(dx, dy, views.turn)
     # Both half-widths are atan(1 / leg): the leg is the distance, or the tangent's length.
     leg_squared = fma(dx, dx, fma(dy, dy, -1 if views.tangent else 0))
-    half = _first_quadrant_angle(sqrt(abs(leg_squared)), fill(np.float32(1)), views.turn)
+    half = first_quadrant_angle(sqrt(abs(leg_squared)), fill(np.float32(1)), views.turn)
     half = where(leg_squared < 0, views.turn // 2, half)
     return bearing - half, bearing + half, leg_squared

@@ -1,0 +1,48 @@
+"""The built-in scores. Their classes differ, so that a run compiles only the kind that it uses."""
+
+from typing import NamedTuple
+
+from hpcswarm.flock.continuous import score_differences
+from hpcswarm.flock.optics import Optics
+from hpcswarm.flock.sensors import read_sensors
+from hpcswarm.flock.survivors import Survivors
+from hpcswarm.flock.variety import count_patterns, pattern_entropy, tally_patterns
+from hpcswarm.numerics.arrays import Floats
+from hpcswarm.numerics.compiler import compiled
+from hpcswarm.numerics.generic import generic, version_of
+from hpcswarm.numerics.views import Bodies
+
+
+class Variety(NamedTuple):
+    """A score of the sensor patterns: their entropy, or else their number."""
+
+    entropy: bool
+
+
+class Differences(NamedTuple):
+    """The continuous score."""
+
+
+Score = Variety | Differences
+COUNT, ENTROPY, CONTINUOUS = Variety(False), Variety(True), Differences()
+
+
+@generic
+@compiled
+def score_views(
+    score: Variety, survivors: Survivors, others: Bodies, optics: Optics, scores: Floats
+) -> None:
+    """Write each first move's score."""
+    tallies = tally_patterns(read_sensors(survivors.eyes, others, optics), survivors)
+    if score.entropy:
+        pattern_entropy(tallies, survivors.sequences, scores)
+    else:
+        count_patterns(tallies, scores)
+
+
+@version_of(score_views, Differences)
+@compiled
+def _score_differences(
+    score: Differences, survivors: Survivors, others: Bodies, optics: Optics, scores: Floats
+) -> None:
+    score_differences(survivors, others, optics, scores)
