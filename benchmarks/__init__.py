@@ -1,0 +1,1 @@
+"""The measurements of docs/performance.md. Run `python -m benchmarks --help` in a checkout."""
