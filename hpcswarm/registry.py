@@ -12,11 +12,12 @@ MODELS = {
     "pso": "hpcswarm.pso.model:ParticleSwarm",
 }
 METHODS = {
-    "threat": "hpcswarm.threat.scan:Scan",
-    "futures-graph": "hpcswarm.futures.scans:Climbs",
-    "futures-maze": "hpcswarm.futures.scans:Mazes",
-    "futures-box": "hpcswarm.futures.scans:Boxes",
-    "futures-lava": "hpcswarm.futures.scans:Games",
+    "threat": "hpcswarm.threat.method:Escapes",
+    "lyapunov": "hpcswarm.pso.stability.answers:Exponents",
+    "futures-graph": "hpcswarm.futures.methods:Climbs",
+    "futures-maze": "hpcswarm.futures.methods:Mazes",
+    "futures-box": "hpcswarm.futures.methods:Boxes",
+    "futures-lava": "hpcswarm.futures.methods:Games",
 }
 """The functions whose sweeps can go on from their file alone."""
 

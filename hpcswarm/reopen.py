@@ -12,9 +12,9 @@ from hpcswarm.engine.provenance import Header
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.runs import run
 from hpcswarm.engine.sweeps.driver import sweep
-from hpcswarm.engine.sweeps.methods import Method
 from hpcswarm.engine.sweeps.storage import Sweep, grid_of
 from hpcswarm.errors import InputError
+from hpcswarm.method import Method
 from hpcswarm.model import Model
 from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.parameters import PathLike, Progress
@@ -69,7 +69,7 @@ def resume(
             if header.model not in MODELS | METHODS or header.needs_script:
                 raise InputError(f"{path} needs the code of its script: run that with resume=True")
             functions = [function] if isinstance(function, str) else function
-            model: Model | Method | None
+            model: Model | Method[Any] | None
             if header.model in METHODS:
                 model = _method_with(output, header, functions)
             else:
@@ -101,10 +101,10 @@ def _model_with(header: Header, functions: Sequence[str]) -> Model | None:
     return model if called <= set(map(located, functions)) else None
 
 
-def _method_with(output: Output, header: Header, functions: Sequence[str]) -> Method | None:
+def _method_with(output: Output, header: Header, functions: Sequence[str]) -> Method[Any] | None:
     """Like `_model_with`, for a method."""
     start = output.stored_start(header)
-    kind: type[Method] = pkgutil.resolve_name(METHODS[header.model])
+    kind: type[Method[Any]] = pkgutil.resolve_name(METHODS[header.model])
     method = kind(header.parameters | _moved(header, functions), grid_of(header).points(), start)
     return method if set(method.functions) <= set(map(located, functions)) else None
 

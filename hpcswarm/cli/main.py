@@ -38,7 +38,8 @@ _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 def program() -> click.Group:
     """All commands."""
     sweeps = models.sweep_group()
-    sweeps.add_command(threat.scan)
+    for command in (*lyapunov.SWEEPS, *threat.SWEEPS, *futures.SWEEPS):
+        sweeps.add_command(command)
     group = click.Group(
         "hpcswarm",
         commands=[

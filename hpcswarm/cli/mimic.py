@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from hpcswarm.cli import models, options, report
-from hpcswarm.cli.options import flags_of, switch, take
-from hpcswarm.engine.files import output_path, replacing, shown
-from hpcswarm.engine.settings import Schedule
+from hpcswarm.cli.calculations import Output, Request, calculation
+from hpcswarm.cli.options import flags_of
+from hpcswarm.engine.files import output_path, replacing
 from hpcswarm.errors import import_extra
 from hpcswarm.flock import Flock
 from hpcswarm.flock import mimic as library
 from hpcswarm.flock.mimic.parameters import Gathering, Refining, Testing, Training
+from hpcswarm.parameters import Seeded
 
 if TYPE_CHECKING:
     from hpcswarm.engine.estimates import Estimate
@@ -25,38 +26,20 @@ if TYPE_CHECKING:
     from hpcswarm.flock.mimic.trials import Round, Trial
     from hpcswarm.learning import Network
     from hpcswarm.parallel.team import Team
+    from hpcswarm.parameters import Progress
 
-_SEED = flags_of(Schedule, ["seed"])
-_COMMON = [options.THREADS, options.CONFIG, options.JSON, options.QUIET]
-_SAMPLES = [
-    click.Argument(["samples"], nargs=-1, required=True),
-    click.Option(
-        ["--function"],
-        multiple=True,
-        metavar="FILE.py:NAME",
-        help="A function of yours that the samples' flock calls, named again.",
-    ),
-]
-_OUT = click.Option(["--out"], metavar="FILE", default="mimic.npz", help="[default: mimic.npz]")
+_SAMPLES = [click.Argument(["samples"], nargs=-1, required=True), options.FUNCTION]
+_OUT = Output("--out", "The file for the network's weights.", "mimic.npz")
 
 
-@click.group()
-def mimic() -> None:
-    """Teach a network the flock's moves from views alone, and fly on it."""
-
-
-@mimic.command(
-    params=[
-        *flags_of(Gathering),
-        *_SEED,
-        click.Option(["--out"], metavar="FOLDER", default="samples", help="[default: samples]"),
-        options.OVERWRITE,
-        switch("--dry-run", "Only estimate the time, memory and disk of the missing runs."),
-        *flags_of(Flock),
-        *_COMMON,
-    ]
+@calculation(
+    *flags_of(Gathering),
+    *flags_of(Seeded),
+    *flags_of(Flock),
+    click.Option(["--out"], metavar="FOLDER", default="samples", help="[default: samples]"),
+    options.OVERWRITE,
 )
-def gather(out: str, overwrite: bool, as_json: bool, quiet: bool, **given: Any) -> None:
+def gather(request: Request) -> None:
     """Fly runs and label each view with FSM's move. Run again, it adds the runs that are missing.
 
     With --decide network, the network flies and FSM only labels.
@@ -64,109 +47,98 @@ def gather(out: str, overwrite: bool, as_json: bool, quiet: bool, **given: Any) 
     from hpcswarm.engine.journal import claim
     from hpcswarm.flock.mimic import folders, samples
 
-    flock, size = Flock(**take(given, Flock)), Gathering(**take(given, Gathering))
-    folder = output_path(Path(out, folders.LABEL), True).parent
-    earlier = None if overwrite or given["seed"] is not None else folders.Label.found_in(folder)
-    label = folders.Label.of(flock, size.steps, earlier.seed if earlier else _seed(given))
-    team = _team(given, flock)
-    samples.require_gatherable(flock, size.steps, team)
-    if given["dry_run"]:
-        missing = len(folders.missing_runs(folder, label, size.runs, overwrite))
-        report.estimated(_estimate(flock, missing, size.steps, team), as_json, is_merged=False)
-        return
-    with claim(folder / folders.LABEL), report.progress("run", quiet) as progress:
-        filling = folders.fill(folder, label, size.runs, overwrite, team, replacing)
-        for done in filling:
-            if progress:
-                progress(done, size.runs)
-    seed = label.seed
-    total = len(folders.run_files(folder))
-    count = total * size.steps * flock.agents
-    text = f"{count:,} samples in {total} runs, seed {seed}\nwrote {shown(folder)}"
-    _print({"runs": total, "samples": count, "seed": seed, "out": shown(folder)}, text, as_json)
+    flock, size, anew = request.settings(Flock), request.settings(Gathering), request["overwrite"]
+    folder = output_path(Path(request["out"], folders.LABEL), True).parent
+    earlier = None if anew or request["seed"] is not None else folders.Label.found_in(folder)
+    label = folders.Label.of(flock, size.steps, earlier.seed if earlier else _seed(request))
+    with samples.team_for([flock], request.team, request["threads"]) as team:
+        samples.require_gatherable(flock, size.steps, team)
+        if request["dry_run"]:
+            missing = len(folders.missing_runs(folder, label, size.runs, anew))
+            report.estimated(_estimate(flock, missing, size.steps, team), request["as_json"], False)
+            return
+        with claim(folder / folders.LABEL), report.progress("run", request["quiet"]) as progress:
+            for done in folders.fill(folder, label, size.runs, anew, team, replacing):
+                if progress:
+                    progress(done, size.runs)
+    request.files["out"], runs = folder, len(folders.run_files(folder))
+    fields = {"runs": runs, "samples": runs * size.steps * flock.agents, "seed": label.seed}
+    request.finish(fields, "{samples:,} samples in {runs} runs, seed {seed}".format(**fields))
 
 
-@mimic.command(
-    params=[
-        *_SAMPLES,
-        *flags_of(Training),
-        click.Option(["--start"], metavar="FILE", help="A network to continue from."),
-        *(*_SEED, _OUT, options.OVERWRITE, *_COMMON[1:]),
-    ]
+@calculation(
+    *_SAMPLES,
+    *flags_of(Training),
+    *flags_of(Seeded),
+    click.Option(["--start"], metavar="FILE", help="A network to continue from."),
+    _OUT,
 )
-def train(samples: tuple[str, ...], as_json: bool, quiet: bool, **given: Any) -> None:
+def train(request: Request) -> None:
     """Train on folders of SAMPLES, and report the accuracy on every tenth run, held out."""
     from hpcswarm.learning import Network
 
-    settings, seed = Training(**take(given, Training)), _seed(given)
-    target, sets = output_path(given["out"], given["overwrite"]), _opened(samples, given)
-    start, team = given["start"] and Network.load(given["start"]), _team(given)
-    with report.progress("epoch", quiet) as progress:
+    settings, seed, sets = request.settings(Training), _seed(request), _opened(request)
+    start = request["start"] and Network.load(request["start"])
 
-        def keep(done: int, network: Network) -> None:
-            _save(network, target, team, seed=seed, epochs_done=done)
-            if progress:
-                progress(done, settings.epochs)
+    def keep(done: int, network: Network) -> None:
+        if not request["dry_run"]:
+            _save(network, request, seed=seed, epochs_done=done)
 
-        trained = library.train(
-            *sets, seed=seed, start=start, after_epoch=keep, **settings.model_dump()
+    def work(team: Team, progress: Progress | None) -> Trained:
+        return library.train(
+            *sets, seed=seed, start=start, after_epoch=keep, progress=progress, **dict(settings)
         )
-    fields, text = _of_training(trained)
-    text += f"\nwrote {shown(target)}, seed {seed}"
-    _print(fields | {"seed": seed, "out": shown(target)}, text, as_json)
+
+    fields, lines = _of_training(request.compute(work, "sample"))
+    request.finish(fields | {"seed": seed}, f"{settings.epochs} epochs, seed {seed}", lines)
 
 
-@mimic.command(
-    params=[
-        click.Argument(["network"]),
-        *_SAMPLES,
-        *flags_of(Refining, [name for name in Refining.model_fields if name != "hidden"]),
-        *(*_SEED, _OUT, options.OVERWRITE, *_COMMON),
-    ]
+@calculation(
+    click.Argument(["network"]),
+    *_SAMPLES,
+    *flags_of(Refining, [name for name in Refining.model_fields if name != "hidden"]),
+    *flags_of(Seeded),
+    _OUT,
+    dry_run=False,
 )
-def refine(
-    network: str, samples: tuple[str, ...], as_json: bool, quiet: bool, **given: Any
-) -> None:
+def refine(request: Request) -> None:
     """Train a NETWORK on its own flights and on SAMPLES, until its flocks fly as FSM's do."""
     from hpcswarm.flock.mimic.folders import Label
     from hpcswarm.learning import Network
 
     import_extra("sklearn", "training a network")
-    settings, seed, team = Refining(**take(given, Refining)), _seed(given), _team(given)
-    target, sets = output_path(given["out"], given["overwrite"]), _opened(samples, given)
+    settings, seed, sets = request.settings(Refining), _seed(request), _opened(request)
     if sets[0].flock.predictor == "network":
-        Label.read(Path(samples[0]).expanduser()).require_same_network()
+        Label.read(Path(request["samples"][0]).expanduser()).require_same_network()
 
     def keep(done: int, latest: Round) -> None:
-        _save(latest.trained.network, target, team, seed=seed, rounds_done=done)
-        if not quiet:
+        _save(latest.trained.network, request, seed=seed, rounds_done=done)
+        if not request["quiet"]:
             click.echo(f"round {done}: {_verdict(latest.trial)}", err=True)
 
-    start, asked = Network.load(network), dict(settings, threads=given["threads"])
-    rounds = library.refine(start, *sets, seed=seed, after_round=keep, comm=team, **asked)
-    fields, text = _of_training(rounds[-1].trained)
-    more, table = _of_trial(rounds[-1].trial)
-    text += f"\n{table}\nwrote {shown(target)} after round {len(rounds)}, seed {seed}"
-    _print(
-        fields | more | {"rounds": len(rounds), "seed": seed, "out": shown(target)}, text, as_json
+    start, asked = Network.load(request["network"]), dict(settings, threads=request["threads"])
+    rounds = request.compute(
+        lambda team, _: library.refine(
+            start, *sets, seed=seed, after_round=keep, comm=team, **asked
+        )
     )
+    (fields, lines), (more, table) = _of_training(rounds[-1].trained), _of_trial(rounds[-1].trial)
+    title = f"after round {len(rounds)}, seed {seed}: {_verdict(rounds[-1].trial)}"
+    request.finish(fields | more | {"rounds": len(rounds), "seed": seed}, title, lines + table)
 
 
-@mimic.command(
-    params=[
-        *flags_of(Testing),
-        *_SEED,
-        *flags_of(Flock, [name for name in Flock.model_fields if name != "decide"]),
-        *_COMMON[:-1],
-    ]
+@calculation(
+    *flags_of(Testing),
+    *flags_of(Seeded),
+    *flags_of(Flock, [name for name in Flock.model_fields if name != "decide"]),
 )
-def compare(as_json: bool, **given: Any) -> None:
+def compare(request: Request) -> None:
     """Fly flocks on a --network, by default the shipped one, beside flocks that fly by FSM."""
-    flock, test = Flock(**take(given, Flock), decide="network"), take(given, Testing)
-    seed = _seed(given)
-    trial = library.compare(flock, seed=seed, comm=_team(given), threads=given["threads"], **test)
-    fields, text = _of_trial(trial)
-    _print(fields | {"seed": seed}, f"{text}\nseeds from {seed} on", as_json)
+    flock, seed = request.settings(Flock, decide="network"), _seed(request)
+    asked = dict(request.settings(Testing), threads=request["threads"])
+    trial = request.compute(lambda team, _: library.compare(flock, seed=seed, comm=team, **asked))
+    fields, lines = _of_trial(trial)
+    request.finish(fields | {"seed": seed}, f"seeds from {seed} on: {_verdict(trial)}", lines)
 
 
 def _fly_command() -> click.Command:
@@ -180,22 +152,19 @@ def _fly_command() -> click.Command:
     )
 
 
-mimic.add_command(_fly_command())
+mimic = click.Group(
+    "mimic",
+    [gather, train, refine, compare, _fly_command()],
+    help="Teach a network the flock's moves from views alone, and fly on it.",
+)
 
 
-def _seed(given: dict[str, Any]) -> int:
-    return Schedule.of(seed=given["seed"]).completed().seed or 0
+def _seed(request: Request) -> int:
+    return request.settings(Seeded).chosen_seed()
 
 
-def _team(given: dict[str, Any], *flocks: Flock) -> Team:
-    from hpcswarm.flock.mimic.samples import team_for
-
-    context = click.get_current_context()
-    return context.with_resource(team_for(flocks, context.obj, given.get("threads")))
-
-
-def _opened(folders: tuple[str, ...], given: dict[str, Any]) -> list[Samples]:
-    return [library.open_samples(folder, given["function"]) for folder in folders]
+def _opened(request: Request) -> list[Samples]:
+    return [library.open_samples(folder, request["function"]) for folder in request["samples"]]
 
 
 def _estimate(flock: Flock, runs: int, steps: int, team: Team) -> Estimate:
@@ -215,44 +184,37 @@ def _estimate(flock: Flock, runs: int, steps: int, team: Team) -> Estimate:
     )
 
 
-def _save(network: Network, target: Path, team: Team, **numbers: int) -> None:
+def _save(network: Network, request: Request, **numbers: int) -> None:
     from hpcswarm.engine.provenance import Job
 
     notes = {name: str(number) for name, number in numbers.items()}
-    with replacing(target) as draft:
-        network.save(draft, job=Job.current(team).model_dump_json(), **notes)
+    with replacing(request.files["out"]) as draft:
+        network.save(draft, job=Job.current(request.team).model_dump_json(), **notes)
 
 
-def _of_training(trained: Trained) -> tuple[dict[str, Any], str]:
+def _of_training(trained: Trained) -> tuple[dict[str, Any], list[tuple[str, str]]]:
     from hpcswarm.analysis.averages import as_numbers
 
     parts = trained.held_out._asdict()
     held_out = parts.pop("samples")
-    lines = [f"trained on {trained.samples:,} samples; on {held_out:,} that were held out:"]
-    lines += [f"  {name:<14} {report.with_error(*part)}" for name, part in parts.items()]
-    return as_numbers(parts) | {"samples": trained.samples, "held_out": held_out}, "\n".join(lines)
+    lines = [("samples", f"{trained.samples:,}, and {held_out:,} held out for these:")]
+    lines += [(name, report.with_error(*part)) for name, part in parts.items()]
+    return as_numbers(parts) | {"samples": trained.samples, "held_out": held_out}, lines
 
 
-def _of_trial(trial: Trial) -> tuple[dict[str, Any], str]:
+def _of_trial(trial: Trial) -> tuple[dict[str, Any], list[tuple[str, str]]]:
     from hpcswarm.analysis.averages import as_numbers
 
     sides = {"network": trial.network, "fsm": trial.fsm}
-    lines = [f"  {'':<14} {'network':<24} FSM"]
+    lines = [("", f"{'network':<24} FSM")]
     for name in trial.network._fields:
         own, fsm = (report.with_error(*side.means()[name]) for side in sides.values())
-        lines.append(f"  {name:<14} {own:<24} {fsm}")
+        lines.append((name, f"{own:<24} {fsm}"))
     fields = {n: as_numbers(side.means()) | {"whole": side.whole} for n, side in sides.items()}
-    return fields | {"failures": trial.failures}, "\n".join([*lines, _verdict(trial)])
+    return fields | {"failures": trial.failures}, lines
 
 
 def _verdict(trial: Trial) -> str:
     count = f"{trial.network.whole} of {len(trial.network.kept)} flocks kept 90% of their agents"
     verdict = f"fails in {', '.join(trial.failures)}" if trial.failures else "passes"
     return f"{count}, against {trial.fsm.whole} by FSM; the network {verdict}"
-
-
-def _print(fields: dict[str, Any], text: str, as_json: bool) -> None:
-    if as_json:
-        report.print_json(fields)
-    else:
-        click.echo(text)

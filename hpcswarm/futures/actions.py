@@ -14,6 +14,7 @@ from hpcswarm.futures.landscapes import landscape
 from hpcswarm.futures.parameters import Choice, Moves
 from hpcswarm.numerics.arrays import Array, Flags, Floats, Integers
 from hpcswarm.parallel.team import Comm, Team
+from hpcswarm.parameters import Progress
 
 _COMPASS = {"south": (0, -1), "west": (-1, 0), "east": (1, 0), "north": (0, 1)}
 
@@ -124,20 +125,22 @@ def action_entropies(
     *,
     comm: Comm = None,
     threads: int | None = None,
+    progress: Progress | None = None,
 ) -> Floats:
     """The mean entropy of the state to which each action leads (eq. 3.13), in nats.
 
     Args:
         table: `Transitions`, an array for them, or a `Graph`.
         measure: `path-entropy` or `end-entropy`, of `horizon` uniform actions from that state.
-        comm, threads: As in `hpcswarm.run`.
+        comm, threads, progress: As in `hpcswarm.run`.
 
     Returns:
         (states, actions), with NaN for the actions that are not on offer.
     """
     choice, world = Choice(measure=measure, horizon=horizon), as_transitions(table)
-    heights = landscape(world.graph, **choice.model_dump(), comm=comm, threads=threads).heights
-    return np.where(world.offered, (world.matrix @ heights).reshape(world.offered.shape), np.nan)
+    found = landscape(world.graph, **dict(choice), comm=comm, threads=threads, progress=progress)
+    means = (world.matrix @ found.heights).reshape(world.offered.shape)
+    return np.where(world.offered, means, np.nan)
 
 
 def _table(

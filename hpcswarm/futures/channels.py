@@ -16,10 +16,10 @@ from hpcswarm.futures.parameters import Precision
 from hpcswarm.futures.paths import row_entropies
 from hpcswarm.numerics import lanes
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.numerics.compiler import borrowing, inlined, kernel
-from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, load, store
+from hpcswarm.numerics.compiler import borrowing, kernel
+from hpcswarm.numerics.lanes import WIDTH, fill, load, store
 from hpcswarm.numerics.transcendental import exp, log
-from hpcswarm.parallel.team import Team
+from hpcswarm.parallel.team import Comm, team_of
 
 BIT = 0.6931471805599453
 """In nats."""
@@ -44,18 +44,20 @@ class Capacity(NamedTuple):
     iterations: int
 
 
-def capacity(channel: Any, **precision: Any) -> Capacity:
+def capacity(channel: Any, *, comm: Comm = None, **precision: Any) -> Capacity:
     """The greatest mutual information between a channel's input and its output.
 
     Args:
         channel: (inputs, outputs), dense or sparse. Each row holds the chances of the outputs.
+        comm: As in `hpcswarm.run`. One core does the work.
         **precision: The fields of `Precision`.
     """
     limits, matrix = Precision(**precision), checked_matrix(channel, "a channel")
     for row in off_one(sums := matrix.sum(axis=1))[:1]:
         hint = "" if len(off_one(matrix.sum(axis=0))) else "; its columns do, so transpose it"
         raise InputError(f"row {row + 1} of the channel sums to {sums[row]:g}, not 1{hint}")
-    Team().require_memory(0, 16.0 * matrix.shape[0] * (matrix.shape[1] + WIDTH))
+    with team_of(comm) as team:
+        team.require_memory(0, 16.0 * matrix.shape[0] * (matrix.shape[1] + WIDTH))
     return solved(normalised(matrix), limits)
 
 
@@ -139,12 +141,4 @@ def _divergences(
         row, total = rows[a], fill(0.0)
         for first in range(0, len(outputs), WIDTH):
             total += load(row, first) * load(outputs, first)
-        gains[a] = -entropies[a] - _sum_of(total)
-
-
-@inlined
-def _sum_of(values: Lanes) -> float:
-    even = odd = 0.0
-    for k in range(0, WIDTH, 2):
-        even, odd = even + lanes.lane(values, k), odd + lanes.lane(values, k + 1)
-    return even + odd
+        gains[a] = -entropies[a] - lanes.total(total)

@@ -13,15 +13,15 @@ from numpy.typing import ArrayLike
 
 from hpcswarm.errors import InputError
 from hpcswarm.futures.parameters import Diffusion, Drift
-from hpcswarm.futures.paths import logarithms
 from hpcswarm.numerics import lanes
 from hpcswarm.numerics.arrays import Flags, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, kernel
+from hpcswarm.numerics.elementary import logs
 from hpcswarm.numerics.keyed import Purpose
 from hpcswarm.numerics.lanes import WIDTH, fill, load, store
-from hpcswarm.numerics.streams import Streams, streams, uniform_pair
-from hpcswarm.numerics.transcendental import cos, log, sin
+from hpcswarm.numerics.streams import Streams, normal_pair, streams
 from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parameters import Progress
 
 Region: TypeAlias = ArrayLike | Callable[[Floats], Flags]
 """The sides of a box with a corner at 0, or a function that says which of some points are free."""
@@ -85,7 +85,7 @@ def entropic_drift(
     *,
     comm: Comm = None,
     threads: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
     **drift: Any,
 ) -> Trail:
     """Move by the force, again and again. As `entropic_force`, with the fields of `Drift`."""
@@ -140,14 +140,15 @@ def _is_free(here: Floats, walls: Any) -> bool:
 def _force(here: Floats, walls: Any, rules: Diffusion, seed: int, move: int, team: Team) -> Force:
     stride = math.sqrt(2 * rules.diffusivity * rules.horizon / rules.path_steps)
     draw = _Draw(seed, move, len(here), rules.path_steps, rules.samples, stride)
-    tallies = team.map(_tally, math.ceil(rules.samples / _BLOCK), draw, here, walls)
+    tally = _tally_within if callable(walls) else _tally_in_box
+    tallies = team.map(tally, math.ceil(rules.samples / _BLOCK), draw, here, walls)
     survivors, sums, squares = np.cumsum(tallies, axis=0)[-1].T
     with np.errstate(all="ignore"):
         means = sums / survivors
         errors = np.sqrt((squares / survivors - means * means) / (survivors - 1))
         independent = survivors[:1] if callable(walls) else survivors
         entropy_error = math.sqrt((1 / independent - 1 / rules.samples).sum())
-    entropy = logarithms(independent / rules.samples).sum() if survivors.all() else -math.inf
+    entropy = logs(independent / rules.samples).sum() if survivors.all() else -math.inf
     scale = rules.temperature / stride**2 if survivors.all() else math.nan
     counts = survivors.astype(np.int64)
     return Force(scale * means, scale * errors, float(entropy), entropy_error, counts, seed)
@@ -164,20 +165,14 @@ class _Draw(NamedTuple):
     stride: float
 
 
-def _tally(blocks: Integers, draw: _Draw, here: Floats, walls: Any) -> Floats:
-    return (_tally_within if callable(walls) else _tally_in_box)(blocks, draw, here, walls)
-
-
 @borrowing
 def _wander(state: Streams, stride: float, offsets: Floats) -> Streams:
-    """Fill (an even number of steps, `WIDTH`) with paths from 0, by the Box-Muller transform."""
+    """Fill (an even number of steps, `WIDTH`) with paths from 0."""
     offset = fill(0.0)
     for step in range(0, len(offsets), 2):
-        first, second, state = uniform_pair(state)
-        length = stride * lanes.sqrt(-2 * log(first))
-        offset += length * cos(math.tau * second)
-        store(offsets, step, offset)
-        offset += length * sin(math.tau * second)
+        first, second, state = normal_pair(state, stride)
+        store(offsets, step, offset + first)
+        offset = offset + first + second
         store(offsets, step + 1, offset)
     return state
 

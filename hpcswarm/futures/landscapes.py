@@ -1,8 +1,7 @@
 """The freedom of every node of a graph, and the walk that climbs it."""
 
 import math
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,13 +15,13 @@ from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.lanes import WIDTH
 from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parameters import Progress
 
 _TIE = 1e-13
-# Progress is reported after about so many nodes.
-_BATCH = 50_000
-_TRIAL_HORIZON, _TRIAL_GROUPS = 50, 3
-SUMS = {"paths": paths.log_path_counts, "path-entropy": paths.path_entropy}
-"""The measures that one core finds for all nodes at once."""
+# Progress is reported after about so many nodes, or so many terms of sums.
+_BATCH, _STINT = 50_000, 5e7
+# The measures that one core finds for all nodes at once.
+_SUMS = {"paths": paths.log_path_counts, "path-entropy": paths.path_entropy}
 # Each kernel, and the nodes in one of its groups.
 _KERNELS: dict[str, tuple[Callable[..., Floats], int]] = {
     "end-states": (ends.count_ends, ends.BITS),
@@ -56,7 +55,7 @@ def landscape(
     seed: int | None = None,
     comm: Comm = None,
     threads: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Landscape:
     """Measure the futures of every node.
 
@@ -90,27 +89,16 @@ def _measured(
     outlook: Outlook,
     distance: str | ArrayLike | None,
     team: Team,
-    progress: Callable[[int, int], None] | None,
+    progress: Progress | None,
 ) -> Floats:
     """A row for each node."""
-    if outlook.measure in SUMS:
-        return SUMS[outlook.measure](graph, outlook.horizon)[:, None]
-    name, groups, arguments = _prepared(graph, outlook, distance, team)
-    rows, done = np.empty((len(graph), 2 if outlook.samples else 1)), 0
-    for batch in np.array_split(groups, math.ceil(len(graph) / _BATCH)):
-        found = team.map(_of_groups, len(batch), name, batch, *arguments)
-        rows[batch.ravel()] = found.reshape(batch.size, -1)
-        if progress:
-            progress(done := min(done + batch.size, len(graph)), len(graph))
-    return rows
-
-
-def _prepared(
-    graph: Graph, outlook: Outlook, distance: str | ArrayLike | None, team: Team
-) -> tuple[str, Integers, list[Any]]:
-    """The name of the measure's kernel, its groups of nodes, and its further arguments."""
-    measure, samples = outlook.measure, outlook.samples
-    team.require_memory(*memory_for(graph, outlook))
+    measure, horizon, samples = outlook.measure, outlook.horizon, outlook.samples
+    nodes, edges = len(graph), graph.matrix.nnz
+    if measure in _SUMS:
+        team.require_memory(0, 60 * nodes + 20 * edges)
+        return _SUMS[measure](graph, _stints(horizon, nodes + edges, progress))[:, None]
+    per_thread = 4 * nodes + 44 * samples if samples else 320 * nodes + 12 * edges
+    team.require_memory(per_thread, 40 * edges)
     metric = [differences.metric_of(graph, distance, team)] if measure == "difference" else []
     steps: differences.Walkers | ends.Flow
     if samples:
@@ -118,35 +106,24 @@ def _prepared(
         steps = differences.Walkers(*arrays_of(graph.chain), chances, samples, seed)
     else:
         steps = ends.flow_of(graph.matrix if measure == "end-states" else graph.chain)
-    name = "sampled" if samples else measure
-    groups = ends.neighbourhoods(*arrays_of(graph.matrix), _KERNELS[name][1])
-    return name, groups, [steps, outlook.horizon, *metric]
+    work, size = _KERNELS["sampled" if samples else measure]
+    groups = ends.neighbourhoods(*arrays_of(graph.matrix), size)
+    rows, done = np.empty((nodes, 2 if samples else 1)), 0
+    for batch in np.array_split(groups, math.ceil(nodes / _BATCH)):
+        found = team.map(work, len(batch), batch, steps, horizon, *metric)
+        rows[batch.ravel()] = found.reshape(batch.size, -1)
+        if progress:
+            progress(done := min(done + batch.size, nodes), nodes)
+    return rows
 
 
-def memory_for(graph: Graph, outlook: Outlook) -> tuple[float, float]:
-    """The bytes that a landscape needs per thread and per rank, without a table of distances."""
-    nodes, edges, samples = len(graph), graph.matrix.nnz, outlook.samples
-    if outlook.measure in SUMS:
-        return 0, 60 * nodes + 20 * edges
-    return 4 * nodes + 44 * samples if samples else 320 * nodes + 12 * edges, 40 * edges
-
-
-def seconds_for(graph: Graph, outlook: Outlook) -> float:
-    """About how long a landscape takes on one core, from a few of its steps or of its nodes."""
-    began = time.perf_counter()
-    if outlook.measure in SUMS:
-        SUMS[outlook.measure](graph, min(outlook.horizon, _TRIAL_HORIZON))
-        return (time.perf_counter() - began) * max(outlook.horizon / _TRIAL_HORIZON, 1)
-    name, groups, arguments = _prepared(graph, outlook, outlook.distance, Team())
-    tried = np.random.default_rng(0).permutation(len(groups))[:_TRIAL_GROUPS]
-    prepared = time.perf_counter()
-    _of_groups(tried, name, groups, *arguments)
-    return prepared - began + (time.perf_counter() - prepared) * len(groups) / len(tried)
-
-
-def _of_groups(indices: Integers, name: str, *arguments: Any) -> Floats:
-    """A kernel travels to other ranks by its name, since numba would send a copy to compile."""
-    return _KERNELS[name][0](indices, *arguments)
+def _stints(horizon: int, terms: int, progress: Progress | None) -> Iterator[int]:
+    """The steps, so many at a time."""
+    stint = math.ceil(_STINT / terms)
+    for done in range(0, horizon, stint):
+        yield min(stint, horizon - done)
+        if progress:
+            progress(min(done + stint, horizon), horizon)
 
 
 def climb(graph: Any, heights: Landscape | ArrayLike, start: Node | None = None) -> Integers:
@@ -168,12 +145,10 @@ def climb(graph: Any, heights: Landscape | ArrayLike, start: Node | None = None)
     return walk[: ascend(*arrays_of(graph.matrix), values, first, walk)].copy()
 
 
-def ascent(
-    graph: Any, origin: Node | None = None, *, seed: int | None = None, **outlook: Any
-) -> dict[str, float]:
+def ascent(graph: Any, origin: Node | None = None, **outlook: Any) -> dict[str, float]:
     """For a sweep: the heights at which `climb` begins and ends, its steps, and where it ends."""
     graph = as_graph(graph)
-    heights = landscape(graph, **outlook, seed=seed, threads=1).heights
+    heights = landscape(graph, **outlook, threads=1).heights
     first, last = (walk := climb(graph, heights, origin))[[0, -1]]
     cells = graph.cells
     end = {"end_index": last} if cells is None else dict(zip("xy", cells[last], strict=True))

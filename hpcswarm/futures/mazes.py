@@ -19,7 +19,6 @@ from hpcswarm.futures.ways import follows, least_horizon
 from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.numerics.compiler import compiled, kernel
 from hpcswarm.numerics.keyed import Purpose, absorb, key
-from hpcswarm.parameters import Seeded
 
 
 class Solution(NamedTuple):
@@ -43,10 +42,10 @@ def wilson(side: int = 20, *, seed: int | None = None) -> Graph:
     return Graph(whole.matrix[:count, :count], cells=whole.cells[:count], start=0)
 
 
-def maze(*, seed: int | None = None, **settings: Any) -> Graph:
+def maze(**settings: Any) -> Graph:
     """A maze with its reservoir, whose cells lie to the right. The settings are those of `Maze`."""
     plan = Maze(**settings)
-    parents = _spanning_tree(plan.side, Seeded(seed=seed).chosen_seed())
+    parents = _spanning_tree(plan.side, plan.chosen_seed())
     starts, targets = _joined(parents, _reservoir(plan.reservoir, plan.reservoir_size, plan.gate))
     count, size = len(starts) - 1, plan.reservoir_size
     width = math.isqrt(size - 1) + 1 if plan.reservoir == "complete" else size
@@ -63,10 +62,10 @@ def maze(*, seed: int | None = None, **settings: Any) -> Graph:
     return Graph(matrix, cells=np.stack([columns, rows], axis=1), start=0)
 
 
-def solve_maze(*, seed: int | None = None, **settings: Any) -> Solution:
-    """Try each horizon in turn on `maze(seed=seed, **settings)`. A longer one may fail again."""
-    plan, seed = Maze(**settings), Seeded(seed=seed).chosen_seed()
-    parents = _spanning_tree(plan.side, seed)
+def solve_maze(**settings: Any) -> Solution:
+    """Try each horizon in turn on `maze(**settings)`. A longer one may fail again."""
+    plan = Maze(**settings)
+    parents = _spanning_tree(plan.side, seed := plan.chosen_seed())
     starts, targets = _joined(parents, _reservoir(plan.reservoir, plan.reservoir_size, plan.gate))
     way, most = _way_out(parents), plan.last_horizon
     if plan.measure == "paths":
@@ -77,7 +76,7 @@ def solve_maze(*, seed: int | None = None, **settings: Any) -> Solution:
     elif plan.measure == "end-states":
         horizon = _solve_by_ends(starts, targets, way, most)
     else:
-        horizon = least_horizon(maze(seed=seed, **settings), way, plan.measure, most)
+        horizon = least_horizon(maze(**settings | {"seed": seed}), way, plan.measure, most)
     return Solution(horizon, len(way) - 1, not math.isnan(horizon))
 
 

@@ -1,8 +1,9 @@
 """What a user sets. The defaults are those of Charlesworth (2019), chapter 3."""
 
-from typing import Literal, Self
+import re
+from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from hpcswarm.parameters import Parameters, Seeded
 
@@ -30,7 +31,7 @@ class Outlook(Seeded):
         return self
 
 
-class Maze(Parameters):
+class Maze(Seeded):
     """A square maze whose exit leads into a reservoir of freedom."""
 
     measure: Measure = Field("paths", description="What the walk climbs.")
@@ -107,6 +108,31 @@ class Drift(Diffusion):
     moves: int = Field(100, ge=0, le=10**7, description="Moves in all.")
 
 
+class Box(Drift):
+    """A particle that drifts in a box with a corner at 0."""
+
+    position: str = Field("0.1", description="Where it starts: a number for each axis, as X,Y.")
+    sides: str = Field("1", description="The box's side, or one for each axis.")
+
+    @field_validator("position", "sides", mode="before")
+    @classmethod
+    def _as_text(cls, value: Any) -> str:
+        try:
+            return ",".join(str(float(word)) for word in re.findall(r"[^\s,()[\]]+", str(value)))
+        except ValueError:
+            raise ValueError("must be a number for each axis, as in 0.1,0.2") from None
+
+    @property
+    def places(self) -> list[list[float]]:
+        """The position and the sides."""
+        return [[float(x) for x in text.split(",") if x] for text in (self.position, self.sides)]
+
+    @property
+    def drift(self) -> dict[str, Any]:
+        """The other settings."""
+        return self.model_dump(include=set(Drift.model_fields))
+
+
 class Valuation(Parameters):
     """How a state of the lava game is valued."""
 
@@ -115,7 +141,7 @@ class Valuation(Parameters):
     waiting: bool = Field(True, description="true or false: a random step may be to wait.")
 
 
-class Game(Valuation):
+class Game(Valuation, Seeded):
     """How the agent plays the lava game."""
 
     value: Literal["exact", "sampled", "network"] = Field(

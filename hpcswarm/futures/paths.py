@@ -1,6 +1,7 @@
 """Path counts and path entropy, by sums over neighbours (eqs. 3.3 and 3.11). Aⁿ is never formed."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from hpcswarm.futures.parameters import Outlook
 from hpcswarm.futures.sums import Links, arranged, summed
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, inlined, kernel
-from hpcswarm.numerics.elementary import log
+from hpcswarm.numerics.elementary import log, logs
 from hpcswarm.parallel.team import Team
 
 RANGE_BITS = 960
@@ -48,18 +49,25 @@ def steps_within(bits: int, starts: Array) -> int:
     return bits // max(int(np.diff(starts).max()) - 1, 1).bit_length()
 
 
-def log_path_counts(graph: Graph, horizon: int) -> Floats:
-    """The logarithm of the number of paths from each node."""
+def log_path_counts(graph: Graph, stints: Iterable[int]) -> Floats:
+    """The logarithm of the number of paths from each node, with the steps of all the stints."""
     links, counts, shift = arranged(*arrays_of(graph.matrix)), np.ones(len(graph)), 0
-    # Plain floats with one exponent for all are fastest, and do until the counts drift apart.
-    while steps := min(horizon, steps_within(RANGE_BITS - _bits(counts.max()), links.starts)):
-        counts, horizon = summed(links, counts, steps), horizon - steps
-        if horizon and counts.any():
-            spare = _bits(counts[counts > 0].min()) - 1
-            counts, shift = np.ldexp(counts, -spare), shift + spare
-        if counts.max() >= _RANGE / 2:
-            break
-    return _logs_after(links, counts, horizon) + shift * (_LOG_RANGE / RANGE_BITS)
+    powers: Integers = np.zeros(len(graph), np.int32)
+
+    def room() -> int:
+        return steps_within(RANGE_BITS - _bits(counts.max()), links.starts)
+
+    for steps in stints:
+        # Plain floats with one exponent for all are fastest, and do until the counts drift apart.
+        while steps and not powers.any():
+            if room() < steps and counts.any():
+                spare = _bits(counts[counts > 0].min()) - 1
+                counts, shift = np.ldexp(counts, -spare), shift + spare
+            if (plain := min(steps, room())) < 1:
+                break
+            counts, steps = summed(links, counts, plain), steps - plain
+        counts, powers = _summed_widely(links, counts, powers, steps)
+    return _log_counts(counts, powers) + shift * (_LOG_RANGE / RANGE_BITS)
 
 
 def path_counts(graph: Any, horizon: int) -> Array:
@@ -81,22 +89,25 @@ def path_counts(graph: Any, horizon: int) -> Array:
     return np.array([int.from_bytes(word, "little") for word in words], object)
 
 
-def path_entropy(graph: Graph, horizon: int) -> Floats:
-    """The entropy of a random walk's paths from each node, in nats."""
+def path_entropy(graph: Graph, stints: Iterable[int]) -> Floats:
+    """The entropy of a random walk's paths from each node, in nats. See `log_path_counts`."""
+    entropy = np.zeros(len(graph))
     if graph.is_even:
         links = for_entropy(arranged(*arrays_of(graph.matrix)))
-        return summed(links, np.zeros(len(graph)), horizon)
-    chain, entropy = graph.chain, np.zeros(len(graph))
-    of_one_step = row_entropies(arrays_of(chain)[0], chain.data)
-    for _ in range(horizon):
-        entropy = of_one_step + chain @ entropy
+        for steps in stints:
+            entropy = summed(links, entropy, steps)
+        return entropy
+    of_one_step = row_entropies(arrays_of(graph.chain)[0], graph.chain.data)
+    for steps in stints:
+        for _ in range(steps):
+            entropy = of_one_step + graph.chain @ entropy
     return entropy
 
 
 def for_entropy(links: Links) -> Links:
     """Links whose sums add a step to the entropy of a walk that takes all edges alike."""
     degrees = np.arange(len(links.scales), dtype=np.float64).clip(1)
-    return links._replace(offsets=logarithms(degrees), scales=1 / degrees)
+    return links._replace(offsets=logs(degrees), scales=1 / degrees)
 
 
 @kernel
@@ -109,26 +120,23 @@ def row_entropies(starts: Array, chances: Floats) -> Floats:
     return entropies
 
 
-@kernel
-def logarithms(values: Floats) -> Floats:
-    """The natural logarithm of each positive number, with the same bits on any CPU."""
-    result = np.empty(len(values))
-    for k in range(len(values)):
-        result[k] = log(values[k])
-    return result
-
-
 def _bits(count: float) -> int:
     return math.frexp(count)[1]
 
 
 @kernel
-def _logs_after(links: Links, counts: Floats, steps: int) -> Floats:
-    sums, powers = np.empty(len(counts)), np.zeros(len(counts), np.int32)
-    new_powers = np.empty(len(counts), np.int32)
+def _summed_widely(
+    links: Links, counts: Floats, powers: Integers, steps: int
+) -> tuple[Floats, Integers]:
+    sums, new_powers = np.empty_like(counts), np.empty_like(powers)
     for _ in range(steps):
         add_neighbours_widely(links, counts, powers, sums, new_powers)
         counts, sums, powers, new_powers = sums, counts, new_powers, powers
+    return counts, powers
+
+
+@kernel
+def _log_counts(counts: Floats, powers: Integers) -> Floats:
     for node in range(len(counts)):
         counts[node] = log_count(counts[node], powers[node])
     return counts

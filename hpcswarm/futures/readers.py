@@ -1,7 +1,6 @@
 """Users' graphs, maps, channels and tables of transitions."""
 
 import contextlib
-import os
 import re
 import zipfile
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from hpcswarm.futures import sheets
 from hpcswarm.futures.actions import Transitions
 from hpcswarm.futures.channels import off_one
 from hpcswarm.futures.graphs import Graph
+from hpcswarm.parameters import PathLike
 
 _NODE = "(node|vertex|state)?(id|name)?"
 _CHANCE = "p|prob|probability|probabilities|chance"
@@ -34,8 +34,6 @@ _TRANSITION_COLUMNS = {
 _CORNER = re.compile(r"(in|inputs?|from)?|.*\\.*", re.IGNORECASE)
 _WALLS = "#@X█"
 _MAP_LINE = re.compile(rf'[{_WALLS}.SG\s,;|"]+', re.IGNORECASE)
-
-PathLike = str | os.PathLike[str]
 
 
 def read_graph(path: PathLike, *, directed: bool = False) -> Graph:

@@ -12,8 +12,8 @@ from hpcswarm.futures.channels import BIT, solved
 from hpcswarm.futures.graphs import Node, numbered
 from hpcswarm.futures.landscapes import landscape
 from hpcswarm.futures.parameters import Foresight, Precision
-from hpcswarm.futures.paths import logarithms
 from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.numerics.elementary import logs
 from hpcswarm.parallel.team import Comm, team_of
 
 MOST_ENTRIES = 10**7
@@ -70,7 +70,7 @@ def empowerments(
             if sensors is None and world.is_certain:
                 # Without noise, it is the logarithm of the number of end states (eq. 2.8).
                 ends = landscape(over_actions(world.blind), "end-states", steps, comm=team)
-                return logarithms(ends.heights) / BIT
+                return logs(ends.heights) / BIT
             return team.map(_of_states, states, world, steps, _readings(world, sensors), limits)
 
         return team.lead(plan)
@@ -137,7 +137,7 @@ def _by_counting(
     sequences = np.empty((len(rows), horizon), np.int32)
     for step in reversed(range(horizon)):
         rows, sequences[:, step] = np.divmod(history[step][rows], count)
-    bits = float(logarithms(np.array([len(rows)], np.float64))[0] / BIT)
+    bits = float(logs(np.array([len(rows)], np.float64))[0] / BIT)
     return Empowerment(bits, 0.0, world.actions[sequences], np.full(len(rows), 1 / len(rows)))
 
 

@@ -9,10 +9,12 @@ import numpy as np
 
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.numerics.compiler import borrowing, compiled, kernel
-from hpcswarm.numerics.lanes import WIDTH, fill, load, store
+from hpcswarm.numerics.lanes import WIDTH, fill, load, prefetch, store
 
 # Teams are formed among so many consecutive nodes, which keeps their neighbours in the cache.
 _WINDOW, _DEGREES, _TEAM = 1024, 64, 4
+# Scattered neighbours keep the processor from reading ahead in the teams by itself.
+_AHEAD = 256
 
 
 class Links(NamedTuple):
@@ -91,15 +93,14 @@ def add_neighbours(links: Links, values: Floats, sums: Floats) -> None:
         edge, at = nodes + four, nodes + four * (one + degree)
         a = b = c = d = 0.0
         while edge < at:
+            prefetch(teams, np.int64(edge) + _AHEAD)
             a, b = a + values[teams[edge]], b + values[teams[edge + one]]
             c, d = c + values[teams[edge + two]], d + values[teams[edge + three]]
             edge += four
         offset, scale = offsets[degree], scales[degree]
         sums[teams[nodes]], sums[teams[nodes + one]] = offset + scale * a, offset + scale * b
-        sums[teams[nodes + two]], sums[teams[nodes + three]] = (
-            offset + scale * c,
-            offset + scale * d,
-        )
+        sums[teams[nodes + two]] = offset + scale * c
+        sums[teams[nodes + three]] = offset + scale * d
     for run in range(len(runs)):
         first, length = runs[run, 0], runs[run, 1] - runs[run, 0]
         begin, end = np.uint64(starts[first]), np.uint64(starts[first + 1])

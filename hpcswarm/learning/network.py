@@ -1,7 +1,6 @@
 """A network as plain arrays, and a forward pass whose bits are the same on every CPU."""
 
 import itertools
-import os
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.numerics.compiler import borrowing, kernel
 from hpcswarm.numerics.lanes import WIDTH, empty_rows, fill, load, maximum, store
+from hpcswarm.parameters import PathLike
 
 
 class Network(NamedTuple):
@@ -40,7 +40,7 @@ class Network(NamedTuple):
         return cls(np.array(sizes, np.int64), values)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> Self:
+    def load(cls, path: PathLike) -> Self:
         """Read what `save` wrote."""
         try:
             with Path(path).expanduser().open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
@@ -52,7 +52,7 @@ class Network(NamedTuple):
         except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
             raise InputError(f"{path} is not a network's .npz file: {error.args[0]}") from None
 
-    def save(self, path: str | os.PathLike[str], **notes: str) -> None:
+    def save(self, path: PathLike, **notes: str) -> None:
         """Write an .npz file of `weights_0`, `biases_0`, `weights_1`, ... and any texts."""
         arrays = {name: np.array(text) for name, text in notes.items()}
         for k, (weights, biases) in enumerate(self.layers()):

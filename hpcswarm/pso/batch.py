@@ -13,7 +13,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Flags, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, kernel
 from hpcswarm.numerics.lanes import WIDTH, Lanes, all_lanes, any_lane, store, where
-from hpcswarm.parallel.team import team_of
+from hpcswarm.parallel.team import Team
 from hpcswarm.pso import layout as at
 from hpcswarm.pso.dynamics import learn, propose
 from hpcswarm.pso.functions import TestFunction, evaluate
@@ -84,8 +84,7 @@ def trials(
         raise InputError("seeds is empty: give one for each run")
     runs = _rules_by_run(rules, len(seeds))
     histories = 3 * 8 * len(HISTORIES) * len(order) * (len(seeds) + WIDTH)
-    with team_of(None, 1) as team:
-        team.require_memory(WIDTH * runs[0].memory_in(function.dim), per_rank=histories)
+    Team().require_memory(0, WIDTH * runs[0].memory_in(function.dim) + histories)
     setting = setting_of(runs[0], function.bounds, function.start_bounds)
 
     blocks = []

@@ -15,26 +15,14 @@ def _mean_along(swarm: Swarm, points: Floats, axis: int) -> Lanes:
 
 
 @borrowing
-def _mean_speed(swarm: Swarm) -> Lanes:
-    particles, total = len(swarm.cost), zeros(swarm)
-    for particle in range(particles):
-        square = zeros(swarm)
-        for axis in range(len(swarm.best)):
-            velocity = read(swarm.velocity, axis * particles + particle)
-            square += velocity * velocity
-        total += sqrt(square)
-    return total / particles
-
-
-@borrowing
-def _mean_distance_from_centroid(swarm: Swarm) -> Lanes:
+def _mean_length(swarm: Swarm, vectors: Floats, from_centroid: bool) -> Lanes:
     particles, total = len(swarm.cost), zeros(swarm)
     for axis in range(len(swarm.best)):
-        store(swarm.centroid, axis, _mean_along(swarm, swarm.position, axis))
+        store(swarm.centroid, axis, _mean_along(swarm, vectors, axis) if from_centroid else total)
     for particle in range(particles):
         square = zeros(swarm)
         for axis in range(len(swarm.best)):
-            offset = read(swarm.position, axis * particles + particle) - read(swarm.centroid, axis)
+            offset = read(vectors, axis * particles + particle) - read(swarm.centroid, axis)
             square += offset * offset
         total += sqrt(square)
     return total / particles
@@ -58,9 +46,9 @@ def _mean_distance_of_pairs(swarm: Swarm) -> Lanes:
 def metric(swarm: Swarm, setting: Setting) -> Lanes:
     """The S that CriPS watches."""
     if setting.metric == SPEED:
-        return _mean_speed(swarm)
+        return _mean_length(swarm, swarm.velocity, False)
     if setting.metric == CENTROID:
-        return _mean_distance_from_centroid(swarm)
+        return _mean_length(swarm, swarm.position, True)
     return _mean_distance_of_pairs(swarm)
 
 
@@ -78,5 +66,5 @@ def gap(swarm: Swarm) -> Lanes:
 def survey(swarm: Swarm, setting: Setting) -> None:
     """Bring up to date those of the histories that an iteration does not need."""
     store(swarm.status, METRIC, metric(swarm, setting))
-    store(swarm.status, SIZE, _mean_distance_from_centroid(swarm))
+    store(swarm.status, SIZE, _mean_length(swarm, swarm.position, True))
     store(swarm.status, GAP, gap(swarm))

@@ -63,15 +63,18 @@ class Objective:
             except _numba.TypingError:
                 # A plain call either works, or says more clearly what is wrong.
                 self._is_compiled = False
-        return np.array([self._one(point) for point in points], np.float64)
-
-    def _one(self, point: Floats) -> Any:
+        function, args, costs = self.function, self.args, []
         try:
-            cost = self.function(point, *self.args)
+            for point in points:
+                cost = function(point, *args)
+                costs.append(cost if isinstance(cost, float) else self._one(cost))
         except Exception as error:
-            error.add_note(f"{name_of(self.function)} was called at {point.tolist()!r:.500}")
+            error.add_note(f"{name_of(function)} was called at {point.tolist()!r:.500}")
             raise
-        if isinstance(cost, float | numbers.Real):
+        return np.array(costs, np.float64)
+
+    def _one(self, cost: Any) -> Any:
+        if isinstance(cost, numbers.Real):
             return cost
         return self._checked(cost, 1, "one real number for a point")[0]
 
@@ -81,6 +84,8 @@ class Objective:
             # A square array would hide a mix-up of rows and columns.
             return np.concatenate([self._together(points[:1]), self._together(points[1:])])
         costs = self.function(points if self.takes == "rows" else points.T, *self.args)
+        if type(costs) is np.ndarray and costs.shape == (count,) and costs.dtype.kind == "f":
+            return costs.astype(np.float64)
         return self._checked(costs, count, f"a real number for each of its {self.takes}")
 
     def _checked(self, returned: Any, count: int, demand: str) -> Floats:

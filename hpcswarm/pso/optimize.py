@@ -3,7 +3,6 @@
 import inspect
 import itertools
 import math
-import secrets
 from collections.abc import Callable
 from typing import Any
 
@@ -15,6 +14,7 @@ from scipy.optimize import OptimizeResult
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parameters import Seeded
 from hpcswarm.pso.functions import TestFunction
 from hpcswarm.pso.layout import Swarm, new_swarm, setting_of
 from hpcswarm.pso.objective import Objective, checked_bounds
@@ -22,9 +22,8 @@ from hpcswarm.pso.parameters import HISTORIES, Goals, Rules
 from hpcswarm.pso.search import Ending, ask, early_ending, report, so_far, tell
 
 
-class _Options(Rules, Goals):
+class _Options(Rules, Goals, Seeded):
     maxiter: int | None = Field(None, ge=0)
-    seed: int = Field(ge=0, lt=2**63)
 
 
 def minimize(
@@ -84,20 +83,13 @@ def minimize(
             if vectorized not in (False, True, "rows", "columns"):
                 raise InputError(f"vectorized = {vectorized!r}: give True, False or 'rows'")
             budgets = {"maxiter": maxiter, "maxfev": maxfev, "patience": patience, "target": target}
-            options = _Options(
-                **{"preset": "tuned"} | rules | budgets, method=method, seed=_whole(seed)
-            )
+            own = int(seed.integers(2**63)) if isinstance(seed, np.random.Generator) else seed
+            options = _Options(**{"preset": "tuned"} | rules | budgets, method=method, seed=own)
             box = checked_bounds(bounds)
             team.require_memory(0, rank_0=options.memory_in(len(box)))
             return _search(objective, box, _guess(x0, box), options, callback, history, team)
 
         return team.lead(plan, objective)
-
-
-def _whole(seed: int | np.random.Generator | None) -> int:
-    if isinstance(seed, np.random.Generator):
-        return int(seed.integers(2**63))
-    return secrets.randbits(32) if seed is None else seed
 
 
 def _guess(x0: ArrayLike | None, box: Floats) -> Floats | None:
@@ -122,7 +114,8 @@ def _search(
     history: bool,
     team: Team,
 ) -> OptimizeResult:
-    swarm, setting = new_swarm([options], [options.seed], box), setting_of(options, box, box)
+    seed = options.chosen_seed()
+    swarm, setting = new_swarm([options], [seed], box), setting_of(options, box, box)
     last = 1000 if options.maxiter is None and options.maxfev is None else options.maxiter
     budget, alone, rows = float(options.maxfev or math.inf), team.threads == [1], []
     wants_result = callback is not None and _takes_result(callback)
@@ -147,7 +140,7 @@ def _search(
             ending = ending or Ending.CALLBACK
         if ending or iteration == last:
             break
-    fields = report(swarm.best, swarm.status, ending) | {"seed": options.seed}
+    fields = report(swarm.best, swarm.status, ending) | {"seed": seed}
     if history:
         fields["history"] = dict(zip(HISTORIES, np.array(rows).T, strict=True))
     return _result(fields, swarm)

@@ -9,8 +9,8 @@ import numpy as np
 from hpcswarm.numerics import lanes
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.compiler import inlined, kernel
-from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, fma, load, padded, store, where
-from hpcswarm.threat.history import propagator, total
+from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, fma, load, padded, store, total, where
+from hpcswarm.threat.history import propagator
 
 CORRECTIONS = (
     0.9906602600290011,

@@ -1,14 +1,13 @@
 """A question's answer as plain numbers, for the command and for the cells of a sweep."""
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hpcswarm import threat
 from hpcswarm.errors import InputError
-from hpcswarm.parallel.team import Comm
+from hpcswarm.parallel.team import Team, team_of
 from hpcswarm.threat.courses import Course, course_of, sample
 from hpcswarm.threat.parameters import Question
 from hpcswarm.threat.passage import Passage, first_passage
@@ -24,10 +23,10 @@ class Answer(NamedTuple):
     simulated: "threat.Simulated | None"
 
 
-def loaded(question: Question, read: Callable[[str, Any], Course] = course_of) -> Question:
+def loaded(question: Question) -> Question:
     """The question with its files read, once it is clear that it can be asked."""
     given = {name: getattr(question, name) for name in COURSES}
-    courses = {name: read(name, value) for name, value in given.items() if value is not None}
+    courses = {name: course_of(name, value) for name, value in given.items() if value is not None}
     is_steady = courses["boundary"] == 0 and isinstance(courses["diffusivity"], float)
     if question.alpha is not None and not is_steady:
         raise InputError("the best drift needs the boundary at 0, and a number for the diffusivity")
@@ -36,9 +35,8 @@ def loaded(question: Question, read: Callable[[str, Any], Course] = course_of) -
     return question.model_copy(update=courses)
 
 
-def answer(question: Question, comm: Comm = None, threads: int | None = None) -> Answer:
-    """Solve, and make any checks."""
-    question = loaded(question)
+def answer(question: Question, team: Team) -> Answer:
+    """Solve a question that is `loaded`, and make any checks."""
     x0, tolerance, drift = question.x0, question.tolerance, question.drift
     units: dict[str, Any] = {"diffusivity": question.diffusivity, "duration": question.duration}
     if question.alpha is None:
@@ -60,7 +58,7 @@ def answer(question: Question, comm: Comm = None, threads: int | None = None) ->
         numbers["thesis_scheme"] = threat.thesis_scheme(x0, drift, **units, steps=steps)[0]
     if question.samples:
         sampling = question.model_dump(include={"samples", "seed"})
-        simulated = threat.simulate(x0, drift, **units, **sampling, comm=comm, threads=threads)
+        simulated = threat.simulate(x0, drift, **units, **sampling, comm=team)
         numbers |= {"simulated": simulated.capture_probability, "simulated_error": simulated.error}
     numbers = {"capture_probability": passage.capture_probability} | numbers
     return Answer(numbers, passage, simulated)
@@ -78,4 +76,5 @@ def _initial_speed(drift: Course, passage: Passage) -> float:
 
 def summary(**settings: Any) -> dict[str, float]:
     """The command's numbers, from its flags as keywords. It is the function to sweep."""
-    return answer(Question(**settings), threads=1).numbers
+    with team_of(None, 1) as team:
+        return answer(loaded(Question(**settings)), team).numbers

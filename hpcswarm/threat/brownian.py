@@ -5,22 +5,22 @@ known. So steps need only be short enough for the mean gap to be straight.
 """
 
 import math
-import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hpcswarm.analysis.averages import share_of
 from hpcswarm.errors import InputError
 from hpcswarm.numerics import lanes
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.keyed import Purpose
-from hpcswarm.numerics.lanes import WIDTH, fill, fma, load, where
-from hpcswarm.numerics.streams import streams, uniform_pair
-from hpcswarm.numerics.transcendental import cos, exp, log, sin
+from hpcswarm.numerics.lanes import WIDTH, fill, fma, load, total, where
+from hpcswarm.numerics.streams import normal_pair, streams, uniform_pair
+from hpcswarm.numerics.transcendental import exp
 from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.threat.courses import Given
-from hpcswarm.threat.history import PLACES, total
+from hpcswarm.threat.history import PLACES
 from hpcswarm.threat.parameters import Question
 from hpcswarm.threat.path import Path, path_of
 from hpcswarm.threat.pieces import Pieces
@@ -63,22 +63,11 @@ def simulate(
             chosen = question.chosen_seed()
             times, course = _course(path, count)
             size = WIDTH * max(16, math.ceil(count / (WIDTH * _MOST_BLOCKS)))
-            counts = team.map(_captures, math.ceil(count / size), size, count, chosen, *course)
-            captured = counts.sum(axis=0).cumsum() / count
-            # Laplace's rule keeps the error from vanishing when all particles share one fate.
-            share = (captured[-1] * count + 1) / (count + 2)
-            error = math.sqrt(share * (1 - share) / count)
-            return Simulated(float(captured[-1]), error, chosen, times, captured)
+            counts = team.map(_follow, math.ceil(count / size), size, count, chosen, *course)
+            captured = counts.sum(axis=0).cumsum()
+            return Simulated(*share_of(float(captured[-1]), count), chosen, times, captured / count)
 
         return team.lead(plan)
-
-
-def seconds_to_simulate(path: Path, count: int) -> float:
-    """The time on one core, from a few of the particles."""
-    course, few = _course(path, count)[1], min(count, 4096)
-    began = time.perf_counter()
-    _follow(np.arange(1), few, few, 0, *course)
-    return (time.perf_counter() - began) * count / few
 
 
 def _course(path: Path, count: int) -> tuple[Floats, tuple[Floats, Floats, Integers]]:
@@ -114,11 +103,6 @@ def _straight_steps(gap: Pieces, clocks: Floats, bend: float) -> Floats:
     raise InputError("the drift is too rough to simulate so closely: use fewer samples")
 
 
-def _captures(blocks: Integers, *arguments: Any) -> Floats:
-    """A kernel itself cannot be sent to other ranks."""
-    return _follow(blocks, *arguments)
-
-
 @kernel
 def _follow(
     blocks: Integers,
@@ -140,9 +124,7 @@ def _follow(
             for step in range(1, len(clocks)):
                 kick = spare
                 if step % 2:
-                    radius, turn, state = uniform_pair(state)
-                    radius, turn = lanes.sqrt(-4.0 * log(radius)), math.tau * turn
-                    kick, spare = radius * cos(turn), radius * sin(turn)
+                    kick, spare, state = normal_pair(state, math.sqrt(2))
                 elapsed, before = clocks[step] - clocks[step - 1], gaps[step - 1] + noise
                 noise = fma(kick, math.sqrt(elapsed), noise)
                 margin = lanes.maximum(before, 0.0) * lanes.maximum(gaps[step] + noise, 0.0)

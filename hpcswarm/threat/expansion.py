@@ -12,21 +12,12 @@ import numpy as np
 
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.compiler import kernel
-from hpcswarm.numerics.elementary import log
+from hpcswarm.numerics.elementary import logs
 from hpcswarm.numerics.lanes import fill, lane
 from hpcswarm.numerics.transcendental import exp
 from hpcswarm.threat.legendre import gauss
 
 _NODES, _WEIGHTS = gauss(5)[:2]
-
-
-@kernel
-def logs(values: Floats) -> Floats:
-    """Natural logarithms, with the same bits on every CPU."""
-    result = np.empty(len(values))
-    for k in range(len(values)):
-        result[k] = log(values[k])
-    return result
 
 
 @kernel

@@ -16,7 +16,7 @@ import numpy as np
 from hpcswarm.numerics import lanes
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.compiler import borrowing, inlined, kernel
-from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, fma, lane, load, store
+from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, fma, lane, load, store, total
 from hpcswarm.numerics.transcendental import exp
 from hpcswarm.threat.legendre import FALL, RISE, gauss, lobatto
 
@@ -49,15 +49,6 @@ class Target(NamedTuple):
     flux: float
     constant: float
     nearest: float
-
-
-@inlined
-def total(values: Lanes) -> float:
-    """The sum of the lanes, in order."""
-    result = 0.0
-    for k in range(WIDTH):
-        result += lane(values, k)
-    return result
 
 
 @inlined

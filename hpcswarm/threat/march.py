@@ -13,7 +13,7 @@ from numpy.polynomial import legendre
 
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.compiler import borrowing, kernel
-from hpcswarm.numerics.lanes import WIDTH, fill, fma, lane, load, store
+from hpcswarm.numerics.lanes import WIDTH, fill, fma, lane, load, store, total
 from hpcswarm.numerics.transcendental import exp
 from hpcswarm.threat.history import (
     CLIMB,
@@ -28,7 +28,6 @@ from hpcswarm.threat.history import (
     moments,
     remainder,
     summarise,
-    total,
 )
 from hpcswarm.threat.legendre import series_at
 from hpcswarm.threat.pieces import ROUNDING, piece_at, value_at

@@ -14,9 +14,10 @@ from numpy.typing import ArrayLike
 
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Floats
+from hpcswarm.numerics.elementary import logs
 from hpcswarm.threat.adjoint import capture_with_gradient
 from hpcswarm.threat.courses import Smooth
-from hpcswarm.threat.expansion import Expansion, Mesh, logs
+from hpcswarm.threat.expansion import Expansion, Mesh
 from hpcswarm.threat.march import SMALLEST
 from hpcswarm.threat.parameters import TOLERANCE, Choice, only_within
 from hpcswarm.threat.passage import Passage, first_passage

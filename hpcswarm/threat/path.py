@@ -9,9 +9,11 @@ import numpy as np
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.threat.courses import Course, Given, Smooth, Table, course_of, lines_of, sample
+from hpcswarm.threat.landmarks import landmarks
 from hpcswarm.threat.parameters import Encounter
 from hpcswarm.threat.pieces import Pieces, fit
 from hpcswarm.threat.probes import probed_fit
+from hpcswarm.usercode import UserFunction
 
 _NEAREST = 1e-30
 
@@ -75,8 +77,9 @@ def _pieces(name: str, course: Course, encounter: Encounter, allowed: float) -> 
         function = functools.partial(sample, name, course)
         if isinstance(course, Smooth):
             return fit(function, edges, allowed, integrand=True)
-        tolerance = encounter.tolerance
-        return probed_fit(function, edges, allowed, tolerance, integrand=name != "boundary")
+        own = course.loaded if isinstance(course, UserFunction) else course
+        marks, tolerance = landmarks(own, encounter.duration), encounter.tolerance
+        return probed_fit(function, marks, edges, allowed, tolerance, integrand=name != "boundary")
     edges = encounter.duration * _first_edges(1)
     if isinstance(course, Table):
         return lines_of(name, course, edges)

@@ -1,7 +1,7 @@
 """A user's function as pieces, with a search for brief pulses that the pieces' own nodes miss.
 
-The probes lie just after round times, because that is where people begin or centre their pulses.
-One that does so is found however brief it is.
+The probes lie on either side of the function's landmarks, and just after round times, since that
+is where people begin or centre their pulses. A pulse at either is found however brief it is.
 """
 
 import functools
@@ -17,12 +17,14 @@ from hpcswarm.threat.legendre import FALL, RISE
 from hpcswarm.threat.pieces import Pieces, fit
 
 _FEWEST, _USUAL, _MOST = 2000, 50_000, 500_000
+_JUST = 2.0**-48
 _BATCH = 12_000
 """A function's temporary arrays of this length stay in the cache."""
 
 
 def probed_fit(
     function: Callable[[Floats], Floats],
+    landmarks: Floats,
     edges: Floats,
     allowed: float,
     tolerance: float,
@@ -35,15 +37,23 @@ def probed_fit(
     pieces = fit(function, edges, allowed, integrand=integrand)
     slack = allowed / duration if integrand else allowed
     while True:
-        missed = np.concatenate(
-            [t[_missed(*pieces, t, function(t), slack)] for t in _probes(duration, count)]
-        )
+        batches = [*_probes(duration, count), *_around(landmarks)]
+        missed = np.concatenate([t[_missed(*pieces, t, function(t), slack)] for t in batches])
         if len(missed):
             pieces = fit(function, np.union1d(pieces.edges, missed), allowed, integrand=integrand)
         if not len(missed) or count == _MOST:
             return pieces
         # Where there is one pulse there may be others.
         count = _MOST
+
+
+def _around(landmarks: Floats) -> list[Floats]:
+    """A batch of times before, after and between any landmarks, which fills a vector."""
+    if not len(landmarks):
+        return []
+    sides = landmarks * (1 - _JUST), landmarks * (1 + _JUST)
+    times = np.concatenate([*sides, (sides[1][:-1] + sides[1][1:]) / 2])
+    return [np.sort(times).repeat(math.ceil(WIDTH / len(times)))]
 
 
 @functools.lru_cache(maxsize=4)
@@ -55,7 +65,7 @@ def _probes(duration: float, count: int) -> list[Floats]:
     early = [np.arange(1, 100) * float(f"1e{exponent - k}") for k in range(6)]
     times = np.concatenate([*early, np.arange(1, duration / step) * step])
     # Of two times that differ by rounding alone, one will do.
-    times = np.sort(times[times < duration * (1 - 1e-12)]) * (1 + 2.0**-48)
+    times = np.sort(times[times < duration * (1 - 1e-12)]) * (1 + _JUST)
     times = times[np.diff(times, prepend=0) > 1e-9 * times]
     return np.array_split(times, math.ceil(len(times) / _BATCH))
 

@@ -194,6 +194,20 @@ def test_the_route_solves_the_maze_clear_of_its_walls():
     assert least_radius(route) == pytest.approx(RADIUS, rel=1e-3)
 
 
+def test_the_shipped_maze_has_room_for_a_large_flock():
+    flock = Flock(walls="maze", agents=200)
+    state = flock.first_state(1, None) | {"progress": np.array([1500])}
+    *walls, route = (line.points @ [1, 1j] for line in flock.scenery(state))
+    assert clearances(route, np.array(walls)).min() >= 200
+    assert abs(route[-300:] * 225 / 325 - (2250 + 1800j)).max() < 600
+
+
+def test_a_goal_may_be_a_list_in_toml():
+    Path("a.toml").write_text("goal = [600, 900, 0]\nagents = 5\nsteps = 0")
+    assert execute(["flock", "--config=a.toml"]) == 0
+    assert hpcswarm.load("flock.h5").model.goal == "600,900,0"
+
+
 @pytest.mark.parametrize(
     ("flags", "complaint"),
     [

@@ -12,14 +12,17 @@ from support import HPCSWARM, call, contents, on_ranks
 import hpcswarm
 from hpcswarm import futures
 from hpcswarm.cli.main import execute
-from hpcswarm.futures import scans
 from hpcswarm.learning import Network
+
+
+def words(text):
+    return shlex.split(text if text.startswith("sweep") else f"futures {text}")
 
 
 @pytest.fixture
 def run(capsys):
     def command(text):
-        assert execute(["futures", *shlex.split(text), "--json"]) == 0
+        assert execute([*words(text), "--json"]) == 0
         return json.loads(capsys.readouterr().out)
 
     return command
@@ -30,30 +33,30 @@ def table(path):
 
 
 def test_the_well(run):
-    found = run("well --horizon 154 --picture a.png --csv a.csv")
+    found = run("well --horizon 154 --picture a.png --out a.csv")
     assert (found["walk"][0], found["end"]) == ([24, 29], [16, 15])
     assert table("a.csv")[1 + 24 + 40 * 29] == ["24", "29", str(found["start_height"])]
     assert Image.open("a.png").width > 500
 
 
-def test_a_scan_of_a_users_graph_knows_that_graph(run, capsys):
+def test_a_sweep_of_a_users_graph_knows_that_graph(run, capsys):
     Path("a.csv").write_text("from,to\n=a,$b\n$b,c\nc,d\nc,e\nd,e\n")
-    found = run("graph a.csv --horizon 2 --start =a --picture a.png --csv b.csv")
+    found = run("graph a.csv --horizon 2 --start =a --picture a.png --out b.csv")
     assert found["walk"] == ["=a", "$b", "c"]
     assert found["end_height"] == pytest.approx(math.log(6))
     assert table("b.csv")[2][0] == "'=a"
-    scan = "graph a.csv --start =a --vary horizon=0,2 --out a.h5"
+    scan = "sweep graph a.csv --start =a --vary horizon=0,2 --out a.h5"
     assert [point["steps"] for point in run(scan)["points"]] == [0, 2]
-    no_places = "graph a.csv --start c --measure difference --vary distance=path,euclidean"
-    assert execute(["futures", *no_places.split()]) == 2
-    assert not Path("graph.h5").exists()
+    no_places = "sweep graph a.csv --start c --measure difference --vary distance=path,euclidean"
+    assert execute(words(no_places)) == 2
+    assert not Path("sweep.h5").exists()
     Path("a.csv").write_text("=a,b\n")
-    assert execute(["futures", *scan.split(), "--resume"]) == 2
+    assert execute([*words(scan), "--resume"]) == 2
     assert "has start =" in capsys.readouterr().err
 
 
 def test_an_ensemble_of_mazes_grows_and_each_can_be_seen(run):
-    mazes = "maze --side 6 --vary measure=paths,end-states --seed 1"
+    mazes = "sweep maze --side 6 --vary measure=paths,end-states --paired --seed 1"
     whole = run(f"{mazes} --repeats 20 --out whole.h5")
     run(f"{mazes} --repeats 5 --out grown.h5")
     assert run(f"{mazes} --repeats 20 --out grown.h5 --resume")["points"] == whole["points"]
@@ -74,12 +77,12 @@ def test_an_ensemble_of_mazes_grows_and_each_can_be_seen(run):
         "lava --network a.npz --sequences 9 --vary value=exact,network",
     ],
 )
-def test_a_stopped_scan_goes_on_from_its_file_alone(text, run):
+def test_a_stopped_sweep_goes_on_from_its_file_alone(text, run):
     Path("a.csv").write_text("a,b,1\nb,c,2\nc,a,3\nc,d,1\n")
     Network.of([np.linspace(0, 1, 11)[:, None]], [[9]]).save("a.npz")
-    scan = f"{text} --repeats 3 --seed 1 --threads 1"
+    scan = f"sweep {text} --repeats 3 --seed 1 --threads 1"
     run(f"{scan} --out whole.h5")
-    assert execute(["futures", *scan.split(), "--out=cut.h5", "--walltime=1e-9"]) != 0
+    assert execute([*words(scan), "--out=cut.h5", "--walltime=1e-9"]) != 0
     assert not Path("cut.h5").exists()
     for name in ("a.csv", "a.npz"):
         Path(name).unlink()
@@ -89,13 +92,19 @@ def test_a_stopped_scan_goes_on_from_its_file_alone(text, run):
 
 
 @pytest.mark.parametrize(
-    "text", ["well", "well --measure end-entropy", "maze", "box", "lava --sequences 99"]
+    "text",
+    [
+        "graph map.txt --horizon 1e6",
+        "empowerment map.txt --graph --failure 0.1 --horizon 3 --out a.csv",
+        "box --moves 1e6 --picture a.png",
+        "train --states 1000 --epochs 1e4",
+        "sweep lava --sequences 99 --repeats 10000000",
+    ],
 )
-def test_a_dry_run_only_estimates(text, run, monkeypatch):
-    monkeypatch.setattr(scans, "_TRIAL_SECONDS", 0)
-    one, many = (run(f"{text} --dry-run {more}") for more in ("", "--repeats 10000000"))
-    assert 0 == one["disk"] < one["core_seconds"] < many["core_seconds"]
-    assert not list(Path().iterdir())
+def test_a_dry_run_only_tries_long_work(text, run):
+    Path("map.txt").write_text(("." * 300 + "\n") * 300)
+    assert run(f"{text} --dry-run")["core_seconds"] > 0
+    assert list(Path().iterdir()) == [Path("map.txt")]
 
 
 def test_channels_and_actions(run):
@@ -106,7 +115,7 @@ def test_channels_and_actions(run):
     Path("map.txt").write_text("...\n...\n...\n")
     found = run("empowerment map.txt --graph --failure 0.2 --state 1,1 --picture e.png")
     assert found["bits"] == pytest.approx(1.6)
-    found = run("actions map.txt --graph --stay --horizon 1 --picture a.png --csv a.csv")
+    found = run("actions map.txt --graph --stay --horizon 1 --picture a.png --out a.csv")
     assert found["entropies"][0] == [None, None, *map(pytest.approx, np.log([4, 4, 3]))]
     assert table("a.csv")[0] == ["x", "y", "south", "west", "east", "north", "stay"]
 
@@ -134,7 +143,7 @@ def test_the_movie_shows_the_lava_spreading(run):
 def test_survival_for_each_value(run):
     assert 0 < run("train --states 20000 --epochs 1 --seed 1 --out a.npz")["misfit"] < 0.03
     found = run(
-        "lava --vary value=exact,sampled,network --network a.npz --sequences 99 --repeats 3"
+        "sweep lava --vary value=exact,sampled,network --network a.npz --sequences 99 --repeats 3"
     )
     assert [point["value"] for point in found["points"]] == ["exact", "sampled", "network"]
     assert all(0 <= point["survived"] <= 1 for point in found["points"])
@@ -145,22 +154,20 @@ def test_survival_for_each_value(run):
     [
         ("well --horizon -1", "horizon = -1"),
         ("well --start 50,50", "not a free cell"),
-        ("well --out a.h5", "--out applies only to a sweep"),
-        ("well --vary horizon=1,2 --csv a.csv", "--csv applies only to a single run"),
-        ("well --vary horizon=1,2 --horizon 3", "both set and varied"),
-        ("well --picture a.png --csv a.png", "a name of its own"),
-        ("maze --vary side=5,1", "side = 1"),
-        ("maze --vary sides=5", "did you mean 'side'"),
-        ("maze --repeats 0", "repeats = 0"),
+        ("well --picture a.png --out a.png", "a name of its own"),
+        ("sweep maze --vary side=5,1", "side = 1"),
+        ("sweep maze --vary sides=5", "did you mean 'side'"),
+        ("sweep maze --repeats 0", "repeats = 0"),
         ("graph missing.csv", "No such file"),
         ("empowerment t.csv --stay", "only with --graph"),
         ("box --position left", "position = left"),
-        ("lava --vary value=exact,network", "give a network"),
+        ("sweep box --vary position=0.5,2", "within the walls"),
+        ("sweep lava --vary value=exact,network", "give a network"),
         ("lava --movie a.avi", ".mp4 or .gif"),
     ],
 )
 def test_bad_input_gets_one_line_and_leaves_nothing(text, message, capsys):
-    assert execute(["futures", *text.split()]) == 2
+    assert execute(words(text)) == 2
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not list(Path().iterdir())
@@ -170,20 +177,20 @@ def test_bad_input_gets_one_line_and_leaves_nothing(text, message, capsys):
 @pytest.mark.parametrize(
     "text",
     [
-        "well --measure difference --samples 20 --csv out",
-        "well --measure end-entropy --csv out",
-        "empowerment map.txt --graph --failure 0.1 --horizon 3 --csv out",
-        "box --position 0.1,0.2 --moves 3 --csv out",
-        "maze --vary measure=paths,end-states --repeats 100 --out out",
-        "lava --sequences 3000 --repeats 12 --out out",
+        "well --measure difference --samples 20 --out out",
+        "well --measure end-entropy --out out",
+        "empowerment map.txt --graph --failure 0.1 --horizon 3 --out out",
+        "box --position 0.1,0.2 --moves 3 --out out",
+        "sweep maze --vary measure=paths,end-states --repeats 100 --out out",
+        "sweep lava --sequences 3000 --repeats 12 --out out",
     ],
 )
 def test_ranks_and_threads_change_nothing(text):
     def result():
-        return contents("out") if "--out" in text else Path("out").read_bytes()
+        return contents("out") if "sweep" in text else Path("out").read_bytes()
 
     Path("map.txt").write_text("..#......\n.........\n" * 4)
-    arguments = ["futures", *text.split(), *["--seed=1"] * ("map" not in text), "--overwrite"]
+    arguments = [*words(text), *["--seed=1"] * ("map" not in text), "--overwrite"]
     assert execute([*arguments, "--threads=1"]) == 0
     alone = result()
     call(on_ranks(2, [*HPCSWARM, *arguments, "--threads=2"]))

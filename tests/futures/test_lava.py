@@ -91,7 +91,7 @@ def test_exact_values(board, usual, restless):
 
 def test_sampled_values_scatter_round_the_exact_one():
     judge = values.judge_of(Valuation(), sampled=True)
-    found = values.values_of(np.full(20_000, shelter(2, 2).number()), judge, 1)
+    found = values.values_of(np.arange(20_000), np.full(20_000, shelter(2, 2).number()), judge, 1)
     assert found.mean() == pytest.approx(0.1394845625, abs=4 * found.std() / len(found) ** 0.5)
     assert 0.001 < found.std() < 0.005
 
@@ -100,14 +100,15 @@ def test_sampled_values_scatter_round_the_exact_one():
 def test_the_search_skips_only_boards_that_are_seven_errors_too_low(horizon):
     valuation = Valuation(horizon=horizon, rollouts=50, waiting=False)
     numbers = np.r_[network.random_boards(200, 0.9, 1), shelter(2, 2).number()]
-    found = values.values_of(numbers.repeat(400), values.judge_of(valuation, sampled=True), 1)
+    judge = values.judge_of(valuation, sampled=True)
+    found = values.values_of(np.arange(400 * len(numbers)), numbers.repeat(400), judge, 1)
     assert 7 * found.reshape(-1, 400).std(axis=1).max() < values._SEVEN_ERRORS / 50**0.5
 
 
 @pytest.mark.slow
 def test_a_central_shelter_is_the_best_of_all_boards():
     numbers = rules.GLOVED + np.flatnonzero(rules.successors()[rules.GLOVED :, 0])
-    found = values.values_of(numbers, values.judge_of(Valuation()), 0)
+    found = values.values_of(np.arange(len(numbers)), numbers, values.judge_of(Valuation()), 0)
     best = {shelter(x, y).number() for x in (2, 3) for y in (2, 3)}
     assert set(numbers[found == found.max()]) == best
 

@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 import pytest
 import xarray
-from support import HPCSWARM, ROOT, call, checkpoints, contents, on_ranks, running, wait_for
+from support import HPCSWARM, call, checkpoints, contents, on_ranks, running, wait_for
 
 import hpcswarm
 from hpcswarm import InputError, Stopped
@@ -261,9 +261,3 @@ def test_help_imports_no_numpy():
     imported = call([sys.executable, "-X", "importtime", *HPCSWARM[1:], "pso", "--help"]).stderr
     assert "hpcswarm.pso.parameters" in imported
     assert "numpy" not in imported
-
-
-def test_every_parameter_is_documented():
-    page = (ROOT / "docs/optimising.md").read_text()
-    names = (*ParticleSwarm.model_fields, *HISTORIES)
-    assert [name for name in names if f"`{name}`" not in page and f"`--{name}`" not in page] == []

@@ -162,7 +162,7 @@ def test_a_slow_turn_is_not_mistaken_for_growth():
 def test_a_run_stops_at_the_first_block_that_meets_the_tolerance():
     result = lyapunov(0.7, 2, 2, tolerance=5e-5, seed=3)
     blocks, recursion = result.steps // products.BLOCK_STEPS, products.Recursion.of(result.particle)
-    rows = products.product_exponents(np.arange(blocks), recursion, 3)
+    rows = products.product_exponents(np.arange(blocks), recursion, 3, 0)
     errors = [rows[:n].std(ddof=1) / math.sqrt(rows[:n].size) for n in range(16, blocks + 1)]
     assert errors[-1] <= 5e-5 < min(errors[:-1])
     assert (result.exponent, result.error) == pytest.approx((rows.mean(), errors[-1]), rel=1e-9)
@@ -198,7 +198,7 @@ def test_the_verdict_is_in_plain_words(particle, phrases):
         (lambda: lyapunov(math.nan, 1, 1), "omega = nan"),
         (lambda: lyapunov(0.7, 1, math.inf), "alpha2 = inf"),
         (lambda: lyapunov(0.7, 1, 1, tolerance=0), "tolerance = 0"),
-        (lambda: lyapunov(0.7, 1, 1, tolerance=1e-300), "ask for .* or raise max_steps"),
+        (lambda: lyapunov(0.7, 1, 1, tolerance=1e-300), "ask for .* or more"),
         (lambda: lyapunov(0.7, 1, 1, tolerence=1), "did you mean 'tolerance'"),
         (lambda: stability.critical_curves([]), "one or more"),
         (lambda: stability.critical_curves([0.5, math.nan]), "omega = nan"),

@@ -5,7 +5,9 @@ from pathlib import Path
 import pytest
 from support import HPCSWARM, call, on_ranks
 
+import hpcswarm
 from hpcswarm.cli.main import execute
+from hpcswarm.errors import STOPPED_STATUS
 from hpcswarm.pso import stability
 
 PARTICLE = ["lyapunov", "--omega", "-0.5", "--alpha1=0.5", "--alpha2=1.5", "--seed=4"]
@@ -66,7 +68,8 @@ def test_flags_win_over_the_config_and_a_drawn_seed_is_given(capsys):
     ("flag", "complaint"),
     [
         ("--omega=fast", "omega = fast"),
-        ("--tolerance=1e-9", "raise max_steps"),
+        ("--tolerance=1e-9", "sweep lyapunov --repeats"),
+        ("--finite-time=1e8", "sweep lyapunov --repeats"),
         ("--method=guess", "'monte-carlo' or 'measure'"),
         ("--threads=0", "threads = 0"),
         ("--picture=taken.png", "--overwrite"),
@@ -78,6 +81,19 @@ def test_bad_input_gets_one_line(capsys, flag, complaint):
     output = capsys.readouterr()
     assert (output.out, output.err.count("\n")) == ("", 1)
     assert complaint in output.err
+
+
+def test_a_stopped_sweep_goes_on_and_its_repeats_narrow_the_error(capsys):
+    sweep = "sweep lyapunov --omega=0.7 --alpha1=2 --alpha2=2 --escape --samples=99 --repeats=25"
+    words = [*sweep.split(), "--tolerance=1e-3", "--seed=1", "--out=a.h5"]
+    assert execute([*words, "--walltime=1e-9"]) == STOPPED_STATUS
+    assert execute(["resume", "a.h5"]) == 0
+    capsys.readouterr()
+    (mean,), cells = answer(capsys, *words, "--resume")["points"], hpcswarm.load("a.h5")
+    assert mean["exponent_error"] == pytest.approx(cells["exponent_error"].mean() / 5, rel=0.4)
+    assert abs(mean["exponent"] + 0.06621) < 4 * mean["exponent_error"]
+    alone = stability.escape_probability(0.7, 2, 2, samples=99, seed=int(cells.seeds[3]))
+    assert cells["escape"][3] == alone.escaped
 
 
 def test_ranks_and_threads_change_no_bit(capsys):

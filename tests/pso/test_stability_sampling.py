@@ -45,7 +45,7 @@ def recursion(omega, alpha1, alpha2):
 def test_a_product_grows_as_the_reference_does(particle):
     skipped = products.SKIPPED * products.STRETCH
     steps = skipped + products.COUNTED * products.STRETCH
-    ours = products.product_exponents(np.array([3]), recursion(*particle), SEED)[0]
+    ours = products.product_exponents(np.array([1]), recursion(*particle), SEED, 2)[0]
     for lane in (0, WIDTH - 1):
         start, draws = samples(3, steps)[lane]
         total, early = (
@@ -58,7 +58,7 @@ def test_a_product_grows_as_the_reference_does(particle):
 def test_a_product_that_reaches_zero_goes_on():
     # Without noise, a pull of 1 at ω = 0 lands on g at every step.
     dead = recursion(0, 1, 1)._replace(alpha1=0.0, alpha2=0.0)
-    assert np.isfinite(products.product_exponents(np.array([0]), dead, SEED)).all()
+    assert np.isfinite(products.product_exponents(np.array([0]), dead, SEED, 0)).all()
 
 
 @pytest.mark.parametrize("particle", PARTICLES)

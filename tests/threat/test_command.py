@@ -108,7 +108,7 @@ def test_the_text_has_the_numbers(capsys):
         ("threat --alpha 0", "alpha = 0"),
         ("threat --alpha 1 --boundary 0.1", "boundary at 0"),
         ("threat --optimum approximate", "give alpha"),
-        ("threat --out a.png --picture a.png", "its own name"),
+        ("threat --out a.png --picture a.png", "a name of its own"),
         ("threat --x0 1e9 --drift -1e9 --out a.csv", "cannot be reached"),
         ("sweep threat --vary alpha=1,-1", "alpha = -1"),
         ("sweep threat --vary x0=1,-1", "x0 = -1"),
@@ -160,14 +160,25 @@ def test_a_stopped_sweep_goes_on_without_its_table_once_its_function_is_named(ca
         assert (resumed[name] == whole[name]).all()
 
 
+def test_a_stopped_sweep_goes_on_without_its_varied_tables():
+    Path("a.csv").write_text("0,4\n1,0\n")
+    Path("b.csv").write_text("0,1\n1,1\n")
+    command = ["sweep", "threat", "--vary=drift=a.csv,b.csv", "--walltime=1e-9"]
+    assert execute(command) == STOPPED_STATUS
+    for name in ("a.csv", "b.csv"):
+        Path(name).unlink()
+    found = hpcswarm.resume("sweep.h5", threads=1)["capture_probability"]
+    assert found[:, 0] == pytest.approx([RAMP, 0.782806328845], abs=1e-9)
+
+
 def test_only_the_points_of_a_zipped_sweep_must_be_valid():
     axes = ["--vary=x0=0.2,1.2", "--vary=boundary=0,1", "--zip=x0,boundary"]
     assert execute(["sweep", "threat", *axes]) == 0
     assert hpcswarm.load("sweep.h5")["capture_probability"] == pytest.approx(0.887537083982)
 
 
-def test_a_dry_run_follows_few_particles_and_writes_nothing(capsys):
-    flags = ["--vary=x0=1:100:1", "--samples=1e10", "--dry-run", "--json"]
-    assert execute(["sweep", "threat", *flags]) == 0
+@pytest.mark.parametrize("command", ["threat", "sweep threat --vary=x0=1,2"])
+def test_a_dry_run_follows_few_particles_and_writes_nothing(command, capsys):
+    assert execute([*command.split(), "--samples=1e9", "--dry-run", "--json"]) == 0
     assert set(json.loads(capsys.readouterr().out)) >= {"seconds", "memory", "disk"}
     assert not list(Path().iterdir())

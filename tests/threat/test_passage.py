@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import integrate, optimize, special
+from scipy import integrate, interpolate, optimize, special
 
 from hpcswarm import InputError, threat
 from hpcswarm.threat import ConstantDrift, Table, ToleranceError, first_passage
@@ -227,7 +227,7 @@ def test_bad_input_is_named(options, cause):
     [
         ([0.37], 1e-7, 1),
         ([12.5], 1e-5, 60),
-        ([1 / math.pi], 2.1e-5, 1),
+        ([1 / math.pi], 1e-7, 1),
         ([3e-6], 1e-9, 1),
         ([0.25, 1 / math.pi, 1 / math.e], 3e-6, 1),
     ],
@@ -242,6 +242,46 @@ def test_a_function_with_brief_pulses_gives_what_its_table_does(starts, width, d
         0.2, lambda t: heights[np.searchsorted(edges, t)], duration=duration
     )
     assert found == pytest.approx(exact, rel=1.1e-6)
+
+
+def masked(t, start=0.318309886):
+    speeds = np.zeros(t.shape)
+    speeds[(t > start) & (t < start + 1e-7)] = 1e7
+    return speeds
+
+
+def branched(t):
+    if t < 0.25:
+        return 0
+    return 1e7 if abs(t - 1 / math.pi) < 5e-8 else 0
+
+
+@pytest.mark.parametrize(
+    "drift",
+    [
+        lambda t: 1e7 if 1 / math.pi < t < 1 / math.pi + 1e-7 else 0,
+        lambda t: np.where(abs(math.pi * t - 1) < math.pi * 5e-8, 1e7, 0),
+        lambda t: math.exp(-(((t - 1 / math.pi) / 1e-7) ** 2)) * 1e7 / math.sqrt(math.pi),
+        lambda t: np.interp(t, 1 / math.pi + np.array([-1e-7, 0, 1e-7]), [0, 1e7, 0]),
+        interpolate.interp1d([0, *(1 / math.pi + np.r_[-1e-7, 0, 1e-7]), 1], [0, 0, 1e7, 0, 0]),
+        masked,
+        branched,
+    ],
+)
+@pytest.mark.parametrize("tolerance", [1e-3, 1e-6])
+def test_a_kick_between_the_samples_is_found_however_it_is_written(drift, tolerance):
+    before, width = ConstantDrift(x0=0.2, duration=1 / math.pi), 2 * math.sqrt(1 - 1 / math.pi)
+    later = integrate.quad(lambda x: before.surviving_density(x) * math.erfc((x + 1) / width), 0, 9)
+    exact = before.capture_probability + later[0]
+    found = threat.capture_probability(0.2, drift, tolerance=tolerance)
+    assert found == pytest.approx(exact, rel=tolerance)
+
+
+def test_every_pulse_of_a_train_is_found():
+    edges = np.add.outer(np.arange(1, 10) / math.pi**2, [0, 1e-7]).ravel()
+    table = Table(np.r_[0, edges.repeat(2), 1], (np.arange(19) % 2 * 1e6).repeat(2))
+    found = threat.capture_probability(0.2, lambda t: 1e6 * (t % math.pi**-2 < 1e-7) * (t > 0.01))
+    assert found == pytest.approx(threat.capture_probability(0.2, table), rel=2e-6)
 
 
 @pytest.mark.parametrize(("name", "height"), [("boundary", 1), ("diffusivity", 1e5)])

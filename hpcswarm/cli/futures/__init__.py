@@ -13,3 +13,4 @@ futures = click.Group(
     ],
     help="Count futures: on graphs, in mazes, through channels, in a box and in the lava game.",
 )
+SWEEPS = [*graphs.SWEEPS, *games.SWEEPS]

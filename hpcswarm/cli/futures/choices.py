@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from hpcswarm import futures
-from hpcswarm.cli.futures.graphs import DIRECTED, tabulate_nodes
-from hpcswarm.cli.futures.shared import COMMON, CSV, Request
-from hpcswarm.cli.options import flags_of, switch, take
+from hpcswarm.cli.calculations import PICTURE, TABLE, Request, calculation
+from hpcswarm.cli.futures.graphs import DIRECTED, FILE, tabulate_nodes
+from hpcswarm.cli.options import flags_of, switch
 from hpcswarm.errors import InputError
 from hpcswarm.futures.parameters import Choice, Foresight, Moves, Precision
 
@@ -18,9 +18,8 @@ if TYPE_CHECKING:
 
     from hpcswarm.numerics.arrays import Floats
 
-_FILE = click.Argument(["file"])
 _WORLD = [
-    _FILE,
+    FILE,
     click.Option(["--state"], metavar="NAME", help="Only this state: a name, or a cell x,y."),
     switch("--graph", "FILE is a map, a list of edges or a matrix, and its edges are the actions."),
     DIRECTED,
@@ -29,14 +28,14 @@ _WORLD = [
 ]
 
 
-def _world(file: str, given: dict[str, Any]) -> futures.Transitions:
-    moves = Moves(**take(given, Moves))
-    if given["graph"]:
-        graph = futures.read_graph(file, directed=given["directed"])
-        return futures.Transitions.from_graph(graph, **moves.model_dump())
-    if moves != Moves() or given["directed"]:
+def _world(request: Request) -> futures.Transitions:
+    moves = request.settings(Moves)
+    if request["graph"]:
+        graph = futures.read_graph(request["file"], directed=request["directed"])
+        return futures.Transitions.from_graph(graph, **dict(moves))
+    if moves != Moves() or request["directed"]:
         raise InputError("--stay, --failure and --directed apply only with --graph")
-    return futures.read_transitions(file)
+    return futures.read_transitions(request["file"])
 
 
 def _bars(request: Request, names: list[str], values: Floats, column: str, label: str) -> None:
@@ -46,7 +45,7 @@ def _bars(request: Request, names: list[str], values: Floats, column: str, label
         draw_bars(names, values, figure.add_subplot(ylabel=column), label)
 
     request.draw(paint)
-    request.tabulate([column, label], zip(names, values, strict=True))
+    request.tabulate([column, label], names, values)
 
 
 def _heights(request: Request, graph: futures.Graph, heights: Floats, label: str) -> None:
@@ -58,11 +57,11 @@ def _heights(request: Request, graph: futures.Graph, heights: Floats, label: str
     request.draw(paint)
 
 
-@click.command(params=[_FILE, *flags_of(Precision), CSV, *COMMON])
-def capacity(file: str, **given: Any) -> None:
+@calculation(FILE, *flags_of(Precision), TABLE, PICTURE)
+def capacity(request: Request) -> None:
     """Find the capacity of a channel, from a row of chances for each input."""
-    limits, request = Precision(**take(given, Precision)), Request(given)
-    found = futures.capacity(futures.read_channel(file), **limits.model_dump())
+    limits, channel = dict(request.settings(Precision)), futures.read_channel(request["file"])
+    found = request.compute(lambda team, _: futures.capacity(channel, comm=team, **limits))
     rows = [str(row + 1) for row in range(len(found.inputs))]
     _bars(request, rows, found.inputs, "row", "chance")
     lines = (
@@ -71,22 +70,22 @@ def capacity(file: str, **given: Any) -> None:
     request.finish(found._asdict(), f"capacity {found.bits:.10f} bits, to {found.gap:.1g}", lines)
 
 
-@click.command(params=[*_WORLD, *flags_of(Foresight), *flags_of(Precision), CSV, *COMMON])
-def empowerment(file: str, state: str | None, **given: Any) -> None:
+@calculation(*_WORLD, *flags_of(Foresight), *flags_of(Precision), TABLE, PICTURE)
+def empowerment(request: Request) -> None:
     """Find n-step empowerment, from rows of state, action, next and probability."""
-    limits = Precision(**take(given, Precision)).model_dump()
-    horizon, request = Foresight(**take(given, Foresight)).horizon, Request(given)
-    world, title = _world(file, given), f"empowerment at horizon {horizon}"
-    if state is None:
-        with request.team() as team:
-            bits = futures.empowerments(world, horizon, **limits, comm=team)
+    horizon, limits = request.settings(Foresight).horizon, dict(request.settings(Precision))
+    world, title = _world(request), f"empowerment at horizon {horizon}"
+    if (state := request["state"]) is None:
+        bits = request.compute(
+            lambda team, _: futures.empowerments(world, horizon, **limits, comm=team)
+        )
         _heights(request, world.graph, bits, "empowerment in bits")
         tabulate_nodes(request, world.graph, bits=bits)
         states = [world.graph.label(k) for k in range(len(bits))]
         lines = ((label, f"{value:.10f}") for label, value in zip(states, bits, strict=True))
         request.finish({"states": states, "bits": bits}, f"{title}, in bits", lines)
         return
-    found = futures.empowerment(world, state, horizon, **limits)
+    found = request.compute(lambda *_: futures.empowerment(world, state, horizon, **limits))
     order = (-found.chances.round(9)).argsort(kind="stable")
     names = [" ".join(sequence) for sequence in found.sequences[order]]
     _bars(request, names, chances := found.chances[order], "sequence", "chance")
@@ -94,17 +93,20 @@ def empowerment(file: str, state: str | None, **given: Any) -> None:
     request.finish(found._asdict(), f"{title}: {found.bits:.10f} bits, to {found.gap:.1g}", lines)
 
 
-@click.command(params=[*_WORLD, *flags_of(Choice), CSV, *COMMON])
-def actions(file: str, state: str | None, **given: Any) -> None:
+@calculation(*_WORLD, *flags_of(Choice), TABLE, PICTURE)
+def actions(request: Request) -> None:
     """Find the entropy that each action keeps open, and the best action in each state."""
     import numpy as np
 
-    choice, request = Choice(**take(given, Choice)), Request(given)
-    world, title = _world(file, given), f"{choice.measure} at horizon {choice.horizon}, in nats"
+    choice, world = request.settings(Choice), _world(request)
+    title = f"{choice.measure} at horizon {choice.horizon}, in nats"
     graph, names = world.graph, world.actions.tolist()
-    place = None if state is None else graph.index(state)
-    with request.team() as team:
-        table = futures.action_entropies(world, **choice.model_dump(), comm=team)
+    place = None if request["state"] is None else graph.index(request["state"])
+    table = request.compute(
+        lambda team, progress: futures.action_entropies(
+            world, **dict(choice), comm=team, progress=progress
+        )
+    )
     if place is not None:
         _bars(request, names, table[place], "action", choice.measure)
         lines = ((n, f"{v:.10g}") for n, v in zip(names, table[place], strict=True) if v >= 0)

@@ -2,58 +2,60 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from hpcswarm import futures
 from hpcswarm.cli import report
-from hpcswarm.cli.futures.shared import COMMON, CSV, SWEEP, Request, seed_of
-from hpcswarm.cli.options import flags_of, switch, take
+from hpcswarm.cli.calculations import PICTURE, TABLE, Request, calculation
+from hpcswarm.cli.methods import sweep_of
+from hpcswarm.cli.options import flags_of, switch
 from hpcswarm.errors import InputError
 from hpcswarm.futures.parameters import Maze, Outlook
-from hpcswarm.parameters import Seeded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from hpcswarm.model import State
     from hpcswarm.numerics.arrays import Floats, Integers
 
-DIRECTED = switch("--directed", "A list's edges lead one way only.")
-_CLIMBING = [
-    *flags_of(Outlook, ["measure", "horizon", "samples", "distance", "seed"]),
+FILE, DIRECTED = click.Argument(["file"]), switch("--directed", "A list's edges lead one way only.")
+_WELL = [
+    *flags_of(Outlook),
     click.Option(["--start"], metavar="NODE", help="Where the walk begins: a name, or a cell x,y."),
-    *(CSV, *SWEEP, *COMMON),
 ]
 
 
-@click.command(params=_CLIMBING)
-def well(**given: Any) -> int:
+@calculation(*_WELL, TABLE, PICTURE)
+def well(request: Request) -> None:
     """Climb out of the C-shaped well, or fail to."""
-    return _climb(futures.well(), take(given, Outlook), Request(given))
+    _climb(request)
 
 
-@click.command(params=[click.Argument(["file"]), DIRECTED, *_CLIMBING])
-def graph(file: str, directed: bool, **given: Any) -> int:
+@calculation(FILE, DIRECTED, *_WELL, TABLE, PICTURE)
+def graph(request: Request) -> None:
     """Measure and climb your own map, list of edges or matrix."""
-    settings, request = take(given, Outlook), Request(given)
-    return _climb(futures.read_graph(file, directed=directed), settings, request)
+    _climb(request)
 
 
-def _climb(graph: futures.Graph, settings: dict[str, Any], request: Request) -> int:
-    start = graph.start if request.given["start"] is None else graph.index(request.given["start"])
-    if request.needs_scan:
-        from hpcswarm.futures.scans import Climbs
+def _graph(given: dict[str, Any]) -> futures.Graph:
+    """The user's graph or else the well, with the user's start."""
+    if "file" in given:
+        graph = futures.read_graph(given.pop("file"), directed=given.pop("directed"))
+    else:
+        graph = futures.well()
+    if (start := given.pop("start")) is not None:
+        graph.start = graph.index(start)
+    return graph
 
-        if start is None and request.is_sweep:
-            raise InputError("a scan follows a walk: say with --start where that begins")
-        return request.scan(Climbs, settings, Climbs.inputs_of(graph, start or 0))
-    with request.team() as team, report.progress("node", request.given["quiet"]) as progress:
-        heights, errors, outlook = futures.landscape(
-            graph, **settings, comm=team, progress=progress
-        )
-    walk = None if start is None else futures.climb(graph, heights, graph.label(start))
+
+def _climb(request: Request) -> None:
+    settings, graph = request.settings(Outlook).model_dump(), _graph(request.given)
+    heights, errors, outlook = request.compute(
+        lambda team, progress: futures.landscape(graph, **settings, comm=team, progress=progress)
+    )
+    walk = None if graph.start is None else futures.climb(graph, heights)
     request.draw(lambda figure: _paint(figure, graph, heights, walk, outlook))
     tabulate_nodes(request, graph, height=heights, **{"error": errors} if outlook.samples else {})
 
@@ -62,20 +64,24 @@ def _climb(graph: futures.Graph, settings: dict[str, Any], request: Request) -> 
     fields = outlook.model_dump() | {"nodes": len(graph), "edges": graph.matrix.nnz}
     lines = []
     for name, node in nodes.items():
-        fields |= {name: graph.label(node), f"{name}_height": heights[node]}
-        height = (
-            report.with_error(heights[node], errors[node])
-            if errors[node]
-            else f"{heights[node]:.10g}"
-        )
-        lines.append((name, f"{height} at {graph.label(node)}"))
+        height, error = heights[node], errors[node]
+        fields |= {name: graph.label(node), f"{name}_height": height}
+        text = report.with_error(height, error) if error else f"{height:.10g}"
+        lines.append((name, f"{text} at {graph.label(node)}"))
     if walk is not None:
         fields["walk"] = [graph.label(node) for node in walk]
         lines.insert(2, ("steps", str(len(walk) - 1)))
     what = "ln paths" if outlook.measure == "paths" else outlook.measure
     title = f"{what} at horizon {outlook.horizon}, on {len(graph)} nodes"
     request.finish(fields, title + f", seed {outlook.seed}" * bool(outlook.samples), lines)
-    return 0
+
+
+def _as_inputs(given: dict[str, Any]) -> State:
+    from hpcswarm.futures.methods import Climbs
+
+    if (graph := _graph(given)).start is None:
+        raise InputError("a sweep follows a walk: say with --start where that begins")
+    return Climbs.start_of(graph)
 
 
 def tabulate_nodes(request: Request, graph: futures.Graph, /, **columns: Floats) -> None:
@@ -84,7 +90,7 @@ def tabulate_nodes(request: Request, graph: futures.Graph, /, **columns: Floats)
         names, labels = ["x", "y"], [*graph.cells.T]
     else:
         names, labels = ["node"], [range(len(graph)) if graph.names is None else graph.names]
-    request.tabulate([*names, *columns], zip(*labels, *columns.values(), strict=True))
+    request.tabulate([*names, *columns], *labels, *columns.values())
 
 
 def _paint(
@@ -96,32 +102,30 @@ def _paint(
     draw_landscape(graph, heights, axes, walk, UNITS[outlook.measure])
 
 
-@click.command(params=[*flags_of(Maze), *flags_of(Seeded), *SWEEP, *COMMON])
-def maze(**given: Any) -> int:
+@calculation(*flags_of(Maze), PICTURE)
+def maze(request: Request) -> None:
     """Find the least horizon that leads out of a random maze."""
-    settings, request = take(given, Maze), Request(given)
-    if request.needs_scan:
-        from hpcswarm.futures.scans import Mazes
-
-        return request.scan(Mazes, settings)
-    plan, seed = Maze(**settings), seed_of(given)
-    found = futures.solve_maze(seed=seed, **settings)
+    plan = request.settings(Maze)
+    found = request.compute(lambda *_: futures.solve_maze(**dict(plan)))
 
     def paint(figure: Figure) -> None:
-        graph, horizon = futures.maze(seed=seed, **settings), found.horizon
-        outlook = Outlook(
-            measure=plan.measure, horizon=found.length if math.isnan(horizon) else horizon
+        graph, horizon = futures.maze(**dict(plan)), found.horizon if found.solved else found.length
+        heights, _, outlook = futures.landscape(
+            graph, plan.measure, int(horizon), comm=request.team
         )
-        heights = futures.landscape(graph, outlook.measure, outlook.horizon, threads=1).heights
         _paint(figure, graph, heights, futures.climb(graph, heights), outlook)
 
     request.draw(paint, 8, 6.6)
-    horizon = (
-        f"{found.horizon:.0f}" if found.solved else f"none up to {plan.last_horizon} solves it"
-    )
+    failure = f"none up to {plan.last_horizon} solves it"
     request.finish(
-        found._asdict() | {"seed": seed, "parameters": plan.model_dump()},
-        f"{plan.measure} in a maze of {plan.side} by {plan.side}, seed {seed}",
-        [("horizon", horizon), ("length", found.length)],
+        found._asdict() | {"seed": plan.seed, "parameters": dict(plan)},
+        f"{plan.measure} in a maze of {plan.side} by {plan.side}, seed {plan.seed}",
+        [("horizon", int(found.horizon) if found.solved else failure), ("length", found.length)],
     )
-    return 0
+
+
+SWEEPS = [
+    sweep_of(well, "futures-graph", _WELL, _as_inputs),
+    sweep_of(graph, "futures-graph", [FILE, DIRECTED, *_WELL], _as_inputs),
+    sweep_of(maze, "futures-maze", flags_of(Maze)),
+]

@@ -23,11 +23,11 @@ from hpcswarm.engine.sweeps.cells import FunctionCells, ModelCells
 from hpcswarm.engine.sweeps.dealer import CellDealer
 from hpcswarm.engine.sweeps.grid import Grid
 from hpcswarm.engine.sweeps.inputs import Inputs, read_varied_files
-from hpcswarm.engine.sweeps.methods import Method
 from hpcswarm.engine.sweeps.results import Results
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, survey
 from hpcswarm.errors import InputError
+from hpcswarm.method import Method
 from hpcswarm.model import Model, State
 from hpcswarm.parallel.queue import run_queue
 from hpcswarm.parallel.team import MOST_THREADS, Comm, Team, team_of
@@ -167,7 +167,10 @@ class _FunctionSweep:
         )
         if isinstance(function, Method):
             self.header.model, self.header.parameters = function.name, function.parameters
-            self.start, self.header.start = function.start, digest(function.start)
+            self.start, self.side_by_side = function.start or None, MOST_THREADS
+            self.header.start = digest(self.start)
+            inputs.add(function.input_files)
+            self.header.inputs = inputs.digests
             self.header.functions = function.functions
             self.header.code = source_digest(map(UserFunction, function.functions))
 

@@ -1,19 +1,5 @@
 """A network that mimics FSM from two views alone (Charlesworth 2019, §4.4)."""
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from hpcswarm import lazy
-
-if TYPE_CHECKING:
-    from hpcswarm.flock.mimic.folders import open_samples
-    from hpcswarm.flock.mimic.lessons import accuracy, train
-    from hpcswarm.flock.mimic.samples import Samples, gather
-    from hpcswarm.flock.mimic.trials import compare, refine
-else:
-    __getattr__ = lazy.exports(
-        __name__,
-        {"accuracy": "lessons", "train": "lessons", "compare": "trials", "refine": "trials"}
-        | {"Samples": "samples", "gather": "samples", "open_samples": "folders"},
-    )
-
-__all__ = ["Samples", "accuracy", "compare", "gather", "open_samples", "refine", "train"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,7 +1,6 @@
 """A folder of samples: one .npy file per run, and a JSON file that says how they were made."""
 
 import hashlib
-import os
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -16,6 +15,7 @@ from hpcswarm.flock.mimic.pilot import network_of
 from hpcswarm.flock.mimic.samples import Samples, labelled
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.parallel.team import Team
+from hpcswarm.parameters import PathLike
 from hpcswarm.usercode import UserFunction, located, source_digest
 
 LABEL = "samples.json"
@@ -120,7 +120,7 @@ def run_files(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"run-{'[0-9]' * 6}.npy"))
 
 
-def open_samples(folder: str | os.PathLike[str], function: str | Sequence[str] = ()) -> Samples:
+def open_samples(folder: PathLike, function: str | Sequence[str] = ()) -> Samples:
     """What `hpcswarm mimic gather` wrote. The runs are read when they are needed.
 
     Args:

@@ -15,6 +15,7 @@ from hpcswarm.flock.parameters import Flock
 from hpcswarm.learning import Learner, Network, shuffled
 from hpcswarm.learning.training import CHUNK
 from hpcswarm.numerics.arrays import Array, Integers
+from hpcswarm.parameters import Progress
 
 THESIS_LAYERS = (200, 100, 50, 25)
 
@@ -50,6 +51,7 @@ def train(
     seed: int,
     start: Network | None = None,
     after_epoch: Callable[[int, Network], None] = lambda *_: None,
+    progress: Progress | None = None,
     **training: Any,
 ) -> Trained:
     """Teach a network FSM's moves. Every tenth run of each set is held out, from its first on.
@@ -59,6 +61,7 @@ def train(
         seed: Of the first weights and the order of the samples.
         start: Weights to continue from.
         after_epoch: Called with the epochs done and the network so far.
+        progress: Called with the samples done, and their total over all epochs.
         **training: Any field of `Training`, such as `hidden=[250]` or `epochs=10`.
     """
     settings, flock = Training(**training), common_flock(sets)
@@ -73,13 +76,16 @@ def train(
     )
     runs = [run for each in sets for k, run in enumerate(each.runs) if k % 10]
     mirror = _mirrored_moves(flock) if all(_is_symmetric(each.flock) for each in sets) else None
+    count = sum(_loaded(each.runs[0])[1:].size * (len(each.runs) * 9 // 10) for each in sets)
     for epoch in range(settings.epochs):
-        seen = 0
+        seen, done = 0, epoch * count
         order = np.concatenate(list(shuffled(len(runs), seed, epoch)))
         for now, before, moves in _groups([runs[k] for k in order]):
             seen += len(moves)
             for chunk in shuffled(len(moves), seed, epoch << 40 | seen):
                 learner.learn(*_half_mirrored(now[chunk], before[chunk], moves[chunk], mirror))
+                if progress:
+                    progress(done := done + len(chunk), settings.epochs * count)
         after_epoch(epoch + 1, learner.network)
     held_out = [run for each in sets for run in each.runs[::10]]
     return Trained(learner.network, seen, accuracy(learner.network, held_out))

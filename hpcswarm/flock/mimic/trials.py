@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hpcswarm.analysis.averages import Average
+from hpcswarm.analysis.averages import Average, mean_and_error
 from hpcswarm.flock.mimic import pilot
 from hpcswarm.flock.mimic.lessons import Trained, common_flock, train
 from hpcswarm.flock.mimic.parameters import Refining, Testing, Training
@@ -34,10 +34,7 @@ class Flights(NamedTuple):
 
     def means(self) -> dict[str, Average]:
         """Over the flocks."""
-        return {
-            name: Average(float(values.mean()), float(values.std(ddof=1) / len(values) ** 0.5))
-            for name, values in self._asdict().items()
-        }
+        return {name: mean_and_error(values) for name, values in self._asdict().items()}
 
 
 class Trial(NamedTuple):

@@ -16,6 +16,7 @@ import numpy as np
 from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.errors import InputError
 from hpcswarm.flock.parameters import Flock
+from hpcswarm.flock.steering.parameters import SHIPPED_WALLS
 from hpcswarm.flock.steering.paths import path_between, path_through, turning_radius
 from hpcswarm.flock.steering.plane import Pose, angle, length, shown, turned, unit
 from hpcswarm.flock.steering.pursuit import pursue
@@ -30,6 +31,8 @@ from hpcswarm.tables import read_columns
 _PLANNED_AHEAD = 100
 # How far ahead on its course the centre aims, in turning radii.
 _LEAD = 0.6
+# What the shipped corridors leave on each side, beyond the margin of 50 agents.
+_ROOM = 125
 
 
 def first_state(flock: Flock, state: State, is_given: bool) -> State:
@@ -40,6 +43,9 @@ def first_state(flock: Flock, state: State, is_given: bool) -> State:
         raise InputError(f"origin = {flock.origin}: this has no effect with a start; leave it out")
     origin = _centre(flock, state) if is_given else _pose(flock.origin or "0,0,0")
     walls = read_walls(flock.walls) if flock.walls else np.empty((0, 2), np.complex128)
+    if flock.plans_route and (flock.walls or "").lower() in SHIPPED_WALLS:
+        # A larger flock finds as much room in the corridors as the usual one does.
+        walls *= max(1, (_usual_margin(flock) + _ROOM) / (100 + _ROOM))
     state = state | {"walls": as_pairs(walls), "progress": np.zeros(1), "tally": np.zeros(4)}
     if flock.plans_route:
         state["origin"], state["dead_end"] = as_pairs(np.array(origin)), np.zeros(1, np.int8)
@@ -176,9 +182,13 @@ def _has_arrived(state: State) -> bool:
     return bool(state["progress"][0] >= len(state["path"]) - 1)
 
 
+def _usual_margin(flock: Flock) -> float:
+    return 100 * flock.radius * math.sqrt(flock.agents / 50)
+
+
 @functools.lru_cache(maxsize=4)
 def _planner(flock: Flock, walls: bytes, origin: bytes) -> Planner:
     """A route depends on nothing else, so a resumed run plans the same one again."""
-    margin = flock.margin or 100 * flock.radius * math.sqrt(flock.agents / 50)
+    margin = flock.margin or _usual_margin(flock)
     pose = Pose(*np.frombuffer(origin, np.complex128).tolist())
     return Planner(np.frombuffer(walls, np.complex128).reshape(-1, 2).copy(), pose, flock, margin)

@@ -8,6 +8,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.futures.lava.network import random_boards, require_fit, table_of
 from hpcswarm.futures.lava.rules import Board, flood
 from hpcswarm.futures.lava.values import (
+    TABLE_BYTES,
     Judge,
     desk_for,
     judge_of,
@@ -20,7 +21,8 @@ from hpcswarm.learning import Network
 from hpcswarm.numerics.arrays import Flags, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.keyed import Purpose, absorb, key
-from hpcswarm.parameters import Seeded
+from hpcswarm.parallel.team import Comm, team_of
+from hpcswarm.parameters import Progress
 
 # A value must be higher by more than its rounding.
 _TIE = 1e-12
@@ -42,25 +44,31 @@ class Play(NamedTuple):
 
 def play(
     *,
-    seed: int | None = None,
     start: Board | None = None,
     network: Network | None = None,
+    comm: Comm = None,
+    progress: Progress | None = None,
     **game: Any,
 ) -> Play:
     """Play one game. The agent knows nothing of the lava, and stands still once it has come.
 
     Args:
-        seed: Decides the search and, unless `start` is given, the first board.
+        start: The first board; by default a random one.
         network: For `value="network"`, which it makes the default.
+        comm, progress: As in `hpcswarm.run`. One core does the work.
         **game: The fields of `Game`.
     """
-    seed = Seeded(seed=seed).chosen_seed()
-    first = random_boards(1, 0.0, seed)[0] if start is None else start.number()
     rules = settings_for(network, **game)
+    with team_of(comm) as team:
+        team.require_memory(4 * rules.sequences, TABLE_BYTES)
+    seed = rules.chosen_seed()
+    first = random_boards(1, 0.0, seed)[0] if start is None else start.number()
     known = table_of(network) if network and rules.value == "network" else None
     judge, numbers = judge_of(rules, rules.value == "sampled", known), [first]
     while (step := len(numbers) - 1) < rules.steps:
         numbers.extend(_search(numbers[-1], judge, rules.sequences, rules.length, seed, step))
+        if progress:
+            progress(min(len(numbers) - 1, rules.steps), rules.steps)
     boards = [Board.numbered(number) for number in numbers[: rules.steps + 1]]
     lava = flood(boards[-1])
     return Play(boards, lava, not lava[-1][boards[-1].agent[::-1]], seed)
@@ -76,9 +84,9 @@ def settings_for(network: Network | None, **game: Any) -> Game:
     return rules
 
 
-def outcome(*, seed: int | None = None, **settings: Any) -> dict[str, bool]:
+def outcome(**settings: Any) -> dict[str, bool]:
     """For a sweep: whether the agent of `play` survived, and whether it collected the gloves."""
-    game = play(seed=seed, **settings)
+    game = play(**settings)
     return {"survived": game.survived, "gloves": game.boards[-1].has_gloves}
 
 

@@ -1,7 +1,6 @@
 """A small network that estimates the values of boards (figure 3.10)."""
 
 import itertools
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,14 @@ import numpy as np
 from hpcswarm.errors import InputError
 from hpcswarm.futures.lava import rules
 from hpcswarm.futures.lava.rules import BLOCKS, CELLS, GLOVED, GLOVES, SIDE
-from hpcswarm.futures.lava.values import judge_of, values_of
+from hpcswarm.futures.lava.values import TABLE_BYTES, judge_of, values_of
 from hpcswarm.futures.parameters import Schooling, Valuation
 from hpcswarm.learning import Learner, Network, shuffled
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.keyed import Purpose, uniform, uniforms
+from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parameters import Progress
 
 INPUTS = 3 + 2 * BLOCKS
 _HIDDEN, _GLOVED_PART = (32, 32), 0.9
@@ -24,19 +25,40 @@ _PLACES = (np.array([*np.ndindex(SIDE, SIDE)], np.float32)[:, ::-1] - 2.5) / 2
 _TEST_BOARDS, _TEST_SEED = 10_000, -1
 
 
-def train(*, progress: Callable[[int, int], None] | None = None, **schooling: Any) -> Network:
-    """Fit sampled values of random boards. The settings are those of `Schooling`."""
-    plan = Schooling(**schooling)
+def train(
+    *,
+    comm: Comm = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    **schooling: Any,
+) -> Network:
+    """Fit sampled values of random boards.
+
+    Args:
+        comm, threads, progress: As in `hpcswarm.run`. All sample values, and rank 0 alone trains.
+        **schooling: The fields of `Schooling`.
+    """
+    with team_of(comm, threads) as team:
+        return team.lead(lambda: _trained(Schooling(**schooling), team, progress))
+
+
+def _sampled_values(places: Integers, boards: Integers, plan: Schooling, seed: int) -> Floats:
+    """Each rank makes its own tables, which are too large to send."""
+    return values_of(places, boards, judge_of(plan, sampled=True), seed)
+
+
+def _trained(plan: Schooling, team: Team, progress: Progress | None) -> Network:
+    team.require_memory(0, TABLE_BYTES + 24 * plan.states, rank_0=60 * plan.states)
     learner = Learner(_HIDDEN, seed=(seed := plan.chosen_seed()), rate=3e-3)
     boards = random_boards(plan.states, _GLOVED_PART, seed)
-    targets = values_of(boards, judge_of(plan, sampled=True), seed)
-    mean, spread = targets.mean(), targets.std()
+    targets = team.map(_sampled_values, plan.states, boards, plan, seed)
+    mean, spread, done = targets.mean(), targets.std(), 0
     for epoch in range(plan.epochs):
         orders = (len(_ORDERS) * uniforms(seed, Purpose.TRAINING, epoch, plan.states)).astype(int)
         for chunk in shuffled(plan.states, seed, epoch):
             learner.learn(features(boards[chunk], orders[chunk]), (targets[chunk] - mean) / spread)
-        if progress:
-            progress(epoch + 1, plan.epochs)
+            if progress:
+                progress(done := done + len(chunk), plan.epochs * plan.states)
     weights, biases = zip(*learner.network.layers(), strict=True)
     return Network.of(
         [*weights[:-1], weights[-1] * spread], [*biases[:-1], biases[-1] * spread + mean]
@@ -64,9 +86,8 @@ def features(boards: Integers, orders: Integers | int = 0) -> Array:
 def misfit(network: Network, **valuation: Any) -> float:
     """The root mean square of a network's error against exact values, on random boards."""
     boards = random_boards(_TEST_BOARDS, _GLOVED_PART, _TEST_SEED)
-    errors = network(features(boards))[:, 0] - values_of(
-        boards, judge_of(Valuation(**valuation)), 0
-    )
+    exact = values_of(np.arange(len(boards)), boards, judge_of(Valuation(**valuation)), 0)
+    errors = network(features(boards))[:, 0] - exact
     return float(np.sqrt((errors * errors).mean()))
 
 

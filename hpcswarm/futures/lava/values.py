@@ -17,6 +17,7 @@ from hpcswarm.numerics.keyed import Purpose, absorb, key
 from hpcswarm.parameters import Seeded
 
 UNKNOWN = -1.0
+TABLE_BYTES = 2e8
 
 # Times the root of the rollouts, a sampled value's standard error is at most 0.065.
 _SEVEN_ERRORS = 0.45
@@ -65,8 +66,8 @@ def value(
     board: Board, *, sampled: bool = False, seed: int | None = None, **valuation: Any
 ) -> float:
     """A board's exact value or, if `sampled`, an unbiased estimate. See `Valuation`."""
-    judge = judge_of(Valuation(**valuation), sampled)
-    return float(values_of(np.array([board.number()]), judge, Seeded(seed=seed).chosen_seed())[0])
+    judge, chosen = judge_of(Valuation(**valuation), sampled), Seeded(seed=seed).chosen_seed()
+    return float(values_of(np.arange(1), np.array([board.number()]), judge, chosen)[0])
 
 
 @rules.shared
@@ -88,11 +89,11 @@ def desk_for(judge: Judge) -> Desk:
 
 
 @kernel
-def values_of(boards: Integers, judge: Judge, seed: int) -> Floats:
-    """The value of each numbered board."""
-    desk, values = desk_for(judge), np.empty(len(boards))
-    for k, board in enumerate(boards):
-        values[k] = value_of(board, judge, desk, absorb(key(seed, Purpose.ROLL_OUT), k))
+def values_of(places: Integers, boards: Integers, judge: Judge, seed: int) -> Floats:
+    """The values of the numbered boards at some places in a list."""
+    desk, values = desk_for(judge), np.empty(len(places))
+    for row, k in enumerate(places):
+        values[row] = value_of(boards[k], judge, desk, absorb(key(seed, Purpose.ROLL_OUT), k))
     return values
 
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import numbers
-import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +11,11 @@ from numpy.typing import ArrayLike
 from hpcswarm.errors import InputError, unknown
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.numerics.lanes import WIDTH
+from hpcswarm.parameters import PathLike
 from hpcswarm.pso.functions import cec, cec_data
 from hpcswarm.pso.functions.evaluation import evaluate
 from hpcswarm.pso.functions.landscapes import SCHWEFEL_DEPTH
 from hpcswarm.pso.functions.parts import Landscape, Part, Problem, problem_of
-
-Folder = str | os.PathLike[str] | None
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -75,7 +73,7 @@ CLASSICS = {
 }
 
 
-def by_name(name: str, dim: int, data: Folder = None) -> TestFunction:
+def by_name(name: str, dim: int, data: PathLike | None = None) -> TestFunction:
     """A test function, such as "rastrigin" or "cec2013:12". `data` is as in `cec2013`."""
     family, _, number = name.lower().partition(":")
     if family == "cec2013":
@@ -87,7 +85,7 @@ def by_name(name: str, dim: int, data: Folder = None) -> TestFunction:
     return _classic(family, dim)
 
 
-def cec2013(number: int, dim: int = 10, data: Folder = None) -> TestFunction:
+def cec2013(number: int, dim: int = 10, data: PathLike | None = None) -> TestFunction:
     """A function of the CEC2013 suite.
 
     Args:

@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike
 
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Floats, Integers
-from hpcswarm.parallel.team import Comm, Team
+from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.pso.stability.measure import invariant_measure
 from hpcswarm.pso.stability.parameters import Ray
-from hpcswarm.pso.stability.sampling import led
 
 OMEGAS = np.sin(np.linspace(-math.pi / 2, math.pi / 2, 33)).round(3)
 """From -1 to 1, closer together where the curves are steep."""
@@ -82,16 +81,17 @@ def critical_curves(
         split: α1 / α. 0.5 is the usual swarm, and 0 is one without personal bests.
         comm, threads: As in `lyapunov`.
     """
+    with team_of(comm, threads) as team:
 
-    def plan(team: Team) -> Curves:
-        values = np.array(omegas, np.float64, ndmin=1)
-        if values.ndim > 1 or not len(values):
-            raise InputError(f"omegas of shape {values.shape}: give a list of one or more numbers")
-        mean_square = np.array([mean_square_alpha(omega, split) for omega in values])
-        critical = team.map(_critical_alphas, len(values), values, split)
-        return Curves(values, split, critical, mean_square)
+        def plan() -> Curves:
+            values = np.array(omegas, np.float64, ndmin=1)
+            if values.ndim > 1 or not len(values):
+                raise InputError(f"omegas of shape {values.shape}: give one or more numbers")
+            mean_square = np.array([mean_square_alpha(omega, split) for omega in values])
+            critical = team.map(_critical_alphas, len(values), values, split)
+            return Curves(values, split, critical, mean_square)
 
-    return led(plan, comm, threads)
+        return team.lead(plan)
 
 
 def _critical_alphas(indices: Integers, omegas: Floats, split: float) -> Floats:

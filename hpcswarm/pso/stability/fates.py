@@ -1,20 +1,19 @@
 """Where particles end up: captured or escaped (figure 3.5), or near p and g (figure 3.7)."""
 
-import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from hpcswarm.numerics.arrays import Flags, Floats, Integers
+from hpcswarm.analysis.averages import share_of
+from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.lanes import WIDTH, any_lane, fill, maximum, minimum, store, where
-from hpcswarm.parallel.team import Comm, Team
-from hpcswarm.pso.stability.parameters import Bounds, Particle, Questions, Sampling
+from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.pso.stability.parameters import Bounds, Particle, Question, Sampling
 from hpcswarm.pso.stability.sampling import (
     Estimate,
     draw_pulls,
     each_sample,
-    led,
     on_unit_circle,
     pulls_of,
 )
@@ -56,20 +55,20 @@ def escape_probability(
         steps: After so many, a particle is undecided.
         seed, comm, threads: As in `lyapunov`.
     """
+    with team_of(comm, threads) as team:
 
-    def plan(team: Team) -> Escape:
-        particle = Particle(omega=omega, alpha1=alpha1, alpha2=alpha2)
-        bounds, asked = (
-            Bounds(near=near, far=far),
-            Sampling(samples=samples, steps=steps, seed=seed),
-        )
-        chosen, inner, outer = asked.chosen_seed(), bounds.near, bounds.far
-        squares = _follow(team, particle, 0.0, inner, outer, asked, chosen)
-        escaped, captured = ~(squares < outer * outer), squares < inner * inner
-        (share, error), undecided = _share(escaped), float((~escaped & ~captured).mean())
-        return Escape(share, float(captured.mean()), undecided, error, chosen)
+        def plan() -> Escape:
+            particle = Particle(omega=omega, alpha1=alpha1, alpha2=alpha2)
+            bounds = Bounds(near=near, far=far)
+            asked = Sampling(samples=samples, steps=steps, seed=seed)
+            chosen, inner, outer = asked.chosen_seed(), bounds.near, bounds.far
+            squares = _follow(team, particle, 0.0, inner, outer, asked, chosen)
+            escaped, captured = ~(squares < outer * outer), squares < inner * inner
+            share, error = share_of(int(escaped.sum()), asked.samples)
+            undecided = float((~escaped & ~captured).mean())
+            return Escape(share, float(captured.mean()), undecided, error, chosen)
 
-    return led(plan, comm, threads)
+        return team.lead(plan)
 
 
 def convergence_probability(
@@ -92,33 +91,23 @@ def convergence_probability(
         gap: |p − g|. Figure 3.7 has 0.1, 1 and 2.5.
         seed, comm, threads: As in `lyapunov`.
     """
+    with team_of(comm, threads) as team:
 
-    def plan(team: Team) -> Estimate:
-        particle = Particle(omega=omega, alpha1=alpha1, alpha2=alpha2)
-        asked = Sampling(samples=samples, steps=steps, seed=seed)
-        chosen, apart = asked.chosen_seed(), Questions(gap=gap).gap or 0.0
-        squares = _follow(team, particle, apart, 0.0, _LOST, asked, chosen)
-        return Estimate(*_share(squares < 1), chosen)
+        def plan() -> Estimate:
+            particle = Particle(omega=omega, alpha1=alpha1, alpha2=alpha2)
+            asked = Sampling(samples=samples, steps=steps, seed=seed)
+            chosen, apart = asked.chosen_seed(), Question(gap=gap).gap or 0.0
+            squares = _follow(team, particle, apart, 0.0, _LOST, asked, chosen)
+            return Estimate(*share_of(int(np.sum(squares < 1)), asked.samples), chosen)
 
-    return led(plan, comm, threads)
-
-
-def _share(flags: Flags) -> tuple[float, float]:
-    """The error counts one more of each kind, so that it is not 0 when all agree."""
-    tempered = (int(flags.sum()) + 1) / (len(flags) + 2)
-    return float(flags.mean()), math.sqrt(tempered * (1 - tempered) / len(flags))
+        return team.lead(plan)
 
 
 def _follow(
     team: Team, particle: Particle, gap: float, near: float, far: float, asked: Sampling, seed: int
 ) -> Floats:
     rule = particle.omega, particle.alpha1, particle.alpha2, gap
-    return each_sample(team, _particles, asked.samples, rule, near, far, asked.steps, seed)
-
-
-def _particles(blocks: Integers, *arguments: Any) -> Floats:
-    """A kernel itself cannot be sent to other ranks."""
-    return last_squares(blocks, *arguments)
+    return each_sample(team, last_squares, asked.samples, rule, near, far, asked.steps, seed)
 
 
 @kernel

@@ -1,25 +1,24 @@
 """How moments of the state grow: generalised exponents L(q), and exponents over finite times."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from hpcswarm.analysis.averages import mean_and_error
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, inlined, kernel
 from hpcswarm.numerics.keyed import Purpose, uniform
 from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, highest, lane, load, sqrt, store, where
 from hpcswarm.numerics.streams import Streams
 from hpcswarm.numerics.transcendental import exp, log
-from hpcswarm.parallel.team import Comm, Team
+from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.pso.stability.parameters import Particle, Population, Sampling
 from hpcswarm.pso.stability.recursion import Recursion, portable
 from hpcswarm.pso.stability.sampling import (
     Estimate,
     draw_pulls,
     each_sample,
-    led,
-    mean_and_error,
     on_unit_circle,
     pulls_of,
 )
@@ -80,18 +79,19 @@ def generalised_exponent(
         walkers, steps: The size of each of 16 independent populations, and how long it runs.
         seed, comm, threads: As in `lyapunov`.
     """
+    with team_of(comm, threads) as team:
 
-    def plan(team: Team) -> Estimate:
-        recursion = Recursion.of(Particle(omega=omega, alpha1=alpha1, alpha2=alpha2))
-        asked = Population(order=order, walkers=walkers, steps=steps, seed=seed)
-        size, chosen = math.ceil(asked.walkers / WIDTH), asked.chosen_seed()
-        arguments = recursion, asked.order, size, asked.steps, chosen
-        mean, error = mean_and_error(team.map(_populations, _POPULATIONS, *arguments))
-        # A population's growth is unbiased, so its logarithm is low by half its variance.
-        bias = asked.steps * _POPULATIONS * error * error / 2
-        return Estimate(mean + bias, math.sqrt(error * error + bias * bias / 4), chosen)
+        def plan() -> Estimate:
+            recursion = Recursion.of(Particle(omega=omega, alpha1=alpha1, alpha2=alpha2))
+            asked = Population(order=order, walkers=walkers, steps=steps, seed=seed)
+            size, chosen = math.ceil(asked.walkers / WIDTH), asked.chosen_seed()
+            arguments = recursion, asked.order, size, asked.steps, chosen
+            mean, error = mean_and_error(team.map(_resampled, _POPULATIONS, *arguments))
+            # A population's growth is unbiased, so its logarithm is low by half its variance.
+            bias = asked.steps * _POPULATIONS * error * error / 2
+            return Estimate(mean + bias, math.sqrt(error * error + bias * bias / 4), chosen)
 
-    return led(plan, comm, threads)
+        return team.lead(plan)
 
 
 def finite_time_exponents(
@@ -106,27 +106,21 @@ def finite_time_exponents(
     threads: int | None = None,
 ) -> FiniteTime:
     """Follow `samples` particles for `steps` steps. The other arguments are as in `lyapunov`."""
+    with team_of(comm, threads) as team:
 
-    def plan(team: Team) -> FiniteTime:
-        recursion = Recursion.of(Particle(omega=omega, alpha1=alpha1, alpha2=alpha2))
-        asked = Sampling(samples=samples, steps=steps, seed=seed)
-        chosen = asked.chosen_seed()
-        exponents = each_sample(team, _particles, asked.samples, recursion, asked.steps, chosen)
-        most = exponents.max()
-        of_mean = most + math.log(np.exp(asked.steps * (exponents - most)).mean()) / asked.steps
-        growing = float((exponents > 0).mean())
-        return FiniteTime(exponents, *mean_and_error(exponents), portable(of_mean), growing, chosen)
+        def plan() -> FiniteTime:
+            recursion = Recursion.of(Particle(omega=omega, alpha1=alpha1, alpha2=alpha2))
+            asked = Sampling(samples=samples, steps=steps, seed=seed)
+            chosen = asked.chosen_seed()
+            exponents = each_sample(team, _growth, asked.samples, recursion, asked.steps, chosen)
+            most = exponents.max()
+            of_mean = most + math.log(np.exp(asked.steps * (exponents - most)).mean()) / asked.steps
+            growing = float((exponents > 0).mean())
+            return FiniteTime(
+                exponents, *mean_and_error(exponents), portable(of_mean), growing, chosen
+            )
 
-    return led(plan, comm, threads)
-
-
-# Kernels themselves cannot be sent to other ranks.
-def _populations(indices: Integers, *arguments: Any) -> Floats:
-    return _resampled(indices, *arguments)
-
-
-def _particles(blocks: Integers, *arguments: Any) -> Floats:
-    return _growth(blocks, *arguments)
+        return team.lead(plan)
 
 
 @inlined

@@ -8,6 +8,9 @@ from hpcswarm.parameters import Parameters, Seeded
 
 Method = Literal["monte-carlo", "measure"]
 
+MOST_STEPS = 1e11
+"""A call has no checkpoints, so its products may take only about as long as lies between two."""
+
 _MOST_WORK, _HIGHEST_ORDER = 1e12, 20
 
 
@@ -62,15 +65,12 @@ class Estimator(Seeded):
         "monte-carlo", description="Multiply random matrices, or solve for the invariant measure."
     )
     tolerance: float = Field(2e-5, gt=0, description="Monte Carlo runs to this standard error.")
-    max_steps: float = Field(
-        1e11, ge=1e7, le=1e18, description="Refuse a tolerance that needs more steps than this."
-    )
 
 
 class Sampling(Seeded):
     """How many particles are followed, and for how long."""
 
-    samples: int = Field(10_000, ge=2, le=10**7, description="Particles to follow.")
+    samples: int = Field(10_000, ge=2, le=10**7)
     steps: int = Field(200, ge=1, le=10**9)
 
     @model_validator(mode="after")
@@ -93,8 +93,8 @@ class Population(Seeded):
         return self
 
 
-class Questions(Parameters):
-    """What else there is to ask about a particle, given a number."""
+class Question(Estimator, Particle):
+    """All that the command, or a cell of a sweep, can be asked."""
 
     order: float | None = Field(
         None,
@@ -108,6 +108,22 @@ class Questions(Parameters):
     gap: float | None = Field(
         None, ge=0, le=1e100, description="Also find neutral stability with p and g so far apart."
     )
+    escape: bool = Field(
+        False,
+        description="Also find how often a particle gets 1e6 times farther out before 1e6 times "
+        "nearer.",
+    )
+    samples: int = Field(10_000, ge=2, le=10**7, description="Particles to follow for those.")
+
+    @model_validator(mode="after")
+    def _check_work(self) -> Self:
+        # A step that is measured costs as much as four of a product.
+        if self.samples * (self.finite_time or 0) > MOST_STEPS / 4:
+            raise ValueError(
+                f"samples = {self.samples} for {self.finite_time} steps: keep the product within "
+                f"{MOST_STEPS / 4:g}, and get more from `hpcswarm sweep lyapunov --repeats N`"
+            )
+        return self
 
 
 class Bounds(Parameters):

@@ -11,7 +11,7 @@ from hpcswarm.numerics.lanes import WIDTH, fill, sqrt, store, where
 from hpcswarm.numerics.streams import SPAN, pair
 from hpcswarm.numerics.transcendental import log
 from hpcswarm.parallel.team import Team
-from hpcswarm.pso.stability.parameters import Estimator
+from hpcswarm.pso.stability.parameters import MOST_STEPS
 from hpcswarm.pso.stability.recursion import Recursion
 from hpcswarm.pso.stability.sampling import on_unit_circle, pulls_of
 
@@ -28,15 +28,15 @@ _FEWEST_BLOCKS, _LONGEST_ROUND = 16, 1 << 16
 
 
 @kernel
-def product_exponents(blocks: Integers, recursion: Recursion, seed: int) -> Floats:
-    """The growth per step of each product in some blocks: (blocks, WIDTH)."""
+def product_exponents(blocks: Integers, recursion: Recursion, seed: int, first: int) -> Floats:
+    """The growth per step of each product in some blocks from `first` on: (blocks, WIDTH)."""
     centre, width, determinant = recursion.centre, recursion.width, recursion.determinant
     pull1, pull2 = recursion.alpha1 / SPAN, recursion.alpha2 / SPAN
     middle = recursion.trace - (pull1 + pull2) / 2
     exponents = np.empty((len(blocks), WIDTH))
     for row in range(len(blocks)):
-        state = pulls_of(seed, blocks[row])
-        before, across = on_unit_circle(seed, blocks[row])
+        state = pulls_of(seed, first + blocks[row])
+        before, across = on_unit_circle(seed, first + blocks[row])
         x, total = centre * before + width * across, fill(0.0)
         for stretch in range(-SKIPPED, COUNTED):
             for _ in range(STRETCH):
@@ -55,12 +55,12 @@ def product_exponents(blocks: Integers, recursion: Recursion, seed: int) -> Floa
 
 
 def run_to_tolerance(
-    team: Team, recursion: Recursion, estimator: Estimator, seed: int
+    team: Team, recursion: Recursion, tolerance: float, seed: int
 ) -> tuple[float, float, int]:
     """The exponent, its error and its steps, from the fewest blocks that meet the tolerance."""
     done, wanted, origin, totals = 0, _FEWEST_BLOCKS, 0.0, np.zeros((1, 2))
     while True:
-        exponents = team.map(_share, wanted, done, recursion, seed).ravel()
+        exponents = team.map(product_exponents, wanted, recursion, seed, done).ravel()
         if not done:
             origin = float(exponents[0])
         # Sums in index order, of differences small enough for their squares not to cancel.
@@ -69,25 +69,21 @@ def run_to_tolerance(
         blocks = done + 1 + np.arange(wanted)
         means, squares = totals.T / (WIDTH * blocks)
         errors = np.sqrt(np.maximum(squares - means * means, 0) / (WIDTH * blocks - 1))
-        if (met := (errors <= estimator.tolerance) & (blocks >= _FEWEST_BLOCKS)).any():
+        if (met := (errors <= tolerance) & (blocks >= _FEWEST_BLOCKS)).any():
             last = met.argmax()
             return origin + float(means[last]), float(errors[last]), int(blocks[last]) * BLOCK_STEPS
         done += wanted
         if done == _FEWEST_BLOCKS:
-            _refuse_if_endless(float(errors[-1]) * math.sqrt(done * BLOCK_STEPS), estimator)
+            _refuse_if_endless(float(errors[-1]) * math.sqrt(done * BLOCK_STEPS), tolerance)
         # An early error is rough, so a round aims short of the end that it predicts.
-        missing = done * ((errors[-1] / estimator.tolerance) ** 2 - 1)
+        missing = done * ((errors[-1] / tolerance) ** 2 - 1)
         wanted = int(min(max(0.8 * missing, _FEWEST_BLOCKS, sum(team.threads)), _LONGEST_ROUND))
 
 
-def _share(blocks: Integers, first: int, recursion: Recursion, seed: int) -> Floats:
-    """A kernel itself cannot be sent to other ranks."""
-    return product_exponents(first + blocks, recursion, seed)
-
-
-def _refuse_if_endless(deviation: float, estimator: Estimator) -> None:
-    if (reachable := deviation / math.sqrt(estimator.max_steps)) > estimator.tolerance:
+def _refuse_if_endless(deviation: float, tolerance: float) -> None:
+    if (reachable := deviation / math.sqrt(MOST_STEPS)) > tolerance:
         raise InputError(
-            f"tolerance = {estimator.tolerance:g} needs more than the {estimator.max_steps:g} "
-            f"steps allowed: ask for {1.05 * reachable:.2g} or more, or raise max_steps"
+            f"tolerance = {tolerance:g} needs over {MOST_STEPS:g} steps: ask for "
+            f"{1.2 * reachable:.2g} or more. `hpcswarm sweep lyapunov --repeats N` divides that "
+            "by √N, and has checkpoints"
         )

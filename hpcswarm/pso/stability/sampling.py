@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,7 @@ from hpcswarm.numerics.elementary import direction
 from hpcswarm.numerics.keyed import Purpose, uniform
 from hpcswarm.numerics.lanes import WIDTH, Lanes, load
 from hpcswarm.numerics.streams import Streams, streams, uniform_pair
-from hpcswarm.parallel.team import Comm, Team, team_of
-
-Outcome = TypeVar("Outcome")
+from hpcswarm.parallel.team import Team
 
 
 class Estimate(NamedTuple):
@@ -25,20 +23,9 @@ class Estimate(NamedTuple):
     seed: int
 
 
-def led(plan: Callable[[Team], Outcome], comm: Comm, threads: int | None) -> Outcome:
-    """Run a plan on rank 0 of a team. Every rank gets its result."""
-    with team_of(comm, threads) as team:
-        return team.lead(lambda: plan(team))
-
-
 def each_sample(team: Team, work: Callable[..., Array], samples: int, *arguments: Any) -> Floats:
     """One number per sample, from work that gives a row per block."""
     return team.map(work, math.ceil(samples / WIDTH), *arguments).ravel()[:samples]
-
-
-def mean_and_error(values: Floats) -> tuple[float, float]:
-    """For independent values."""
-    return float(values.mean()), float(values.std(ddof=1)) / math.sqrt(len(values))
 
 
 @compiled

@@ -3,14 +3,13 @@
 import dataclasses
 from typing import Any, Literal
 
-from hpcswarm.parallel.team import Comm, Team
+from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.pso.stability import curves
 from hpcswarm.pso.stability.measure import invariant_measure
 from hpcswarm.pso.stability.moments import mean_square_exponent
 from hpcswarm.pso.stability.parameters import Estimator, Method, Particle
 from hpcswarm.pso.stability.products import run_to_tolerance
 from hpcswarm.pso.stability.recursion import RESOLUTION, Recursion
-from hpcswarm.pso.stability.sampling import led
 
 _MEANINGS = {
     "stable": "Stable: a particle settles with probability 1.",
@@ -110,19 +109,18 @@ def lyapunov(
         omega, alpha1, alpha2: Any finite numbers: see `Particle`.
         comm: An MPI communicator, all of whose ranks must make the call. Rank 0's arguments count.
         threads: Per rank. By default, the rank's share of the cores.
-        **estimator: Any field of `Estimator`: `method`, `tolerance`, `max_steps` and `seed`.
+        **estimator: Any field of `Estimator`: `method`, `tolerance` and `seed`.
     """
+    with team_of(comm, threads) as team:
 
-    def plan(team: Team) -> Stability:
-        particle, asked = (
-            Particle(omega=omega, alpha1=alpha1, alpha2=alpha2),
-            Estimator(**estimator),
-        )
-        if asked.method == "measure":
-            measure = invariant_measure(*particle.values)
-            return Stability(particle, asked.method, measure.exponent, measure.error)
-        seed = asked.chosen_seed()
-        found = run_to_tolerance(team, Recursion.of(particle), asked, seed)
-        return Stability(particle, asked.method, *found, seed)
+        def plan() -> Stability:
+            particle = Particle(omega=omega, alpha1=alpha1, alpha2=alpha2)
+            asked = Estimator(**estimator)
+            if asked.method == "measure":
+                measure = invariant_measure(*particle.values)
+                return Stability(particle, asked.method, measure.exponent, measure.error)
+            seed = asked.chosen_seed()
+            found = run_to_tolerance(team, Recursion.of(particle), asked.tolerance, seed)
+            return Stability(particle, asked.method, *found, seed)
 
-    return led(plan, comm, threads)
+        return team.lead(plan)

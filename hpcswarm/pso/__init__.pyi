@@ -1,0 +1,10 @@
+from . import functions as functions
+from . import stability as stability
+from .batch import Trials as Trials
+from .batch import trials as trials
+from .functions import cec2013 as cec2013
+from .model import ParticleSwarm as ParticleSwarm
+from .optimize import minimize as minimize
+from .parameters import HISTORIES as HISTORIES
+from .parameters import Rules as Rules
+from .stability import lyapunov as lyapunov

@@ -1,0 +1,14 @@
+from .curves import critical_alpha as critical_alpha
+from .curves import critical_curves as critical_curves
+from .curves import mean_square_alpha as mean_square_alpha
+from .fates import convergence_probability as convergence_probability
+from .fates import escape_probability as escape_probability
+from .measure import invariant_measure as invariant_measure
+from .moments import finite_time_exponents as finite_time_exponents
+from .moments import generalised_exponent as generalised_exponent
+from .moments import mean_square_exponent as mean_square_exponent
+from .neutral import neutral_alpha as neutral_alpha
+from .parameters import Estimator as Estimator
+from .parameters import Particle as Particle
+from .verdict import Stability as Stability
+from .verdict import lyapunov as lyapunov

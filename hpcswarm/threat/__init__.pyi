@@ -1,0 +1,13 @@
+from .answers import summary as summary
+from .approximate import approximate_escape as approximate_escape
+from .brownian import Simulated as Simulated
+from .brownian import simulate as simulate
+from .constant import ConstantDrift as ConstantDrift
+from .courses import Table as Table
+from .optimum import Escape as Escape
+from .optimum import optimal_escape as optimal_escape
+from .parameters import ToleranceError as ToleranceError
+from .passage import Passage as Passage
+from .passage import capture_probability as capture_probability
+from .passage import first_passage as first_passage
+from .reference import thesis_scheme as thesis_scheme
