@@ -2,8 +2,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from hpcswarm import InputError
@@ -76,6 +74,7 @@ def test_tables_as_people_save_them(text):
         ("x,y,heading\n1,5,2,5,0,1\n", "line 2"),
         ("x y heading\n7 1.5 2.5 0.1\n9 3.5 4.5 0.2\n", "give each column one name"),
         ("1,200\t2\t0.5\n", "none for thousands"),
+        ('900,0,0\n"1,200",5,0\n', "line 2: '1,200' may be read in two ways"),
         ("# bird east north bearing\n7 10 20 0.5\n", "unknown column names"),
         ("x y heading\n# m m deg\n1 2 90\n", "line 2 speaks of degrees"),
         ("# heading then x and y\n1 2 3\n", "line 1"),
@@ -89,10 +88,19 @@ def test_doubtful_tables_are_refused_with_the_cause(text, complaint):
         read(text)
 
 
-@settings(max_examples=400)
-@given(st.lists(st.sampled_from([*'12.,;\t \n\n#"-e(', "x", "y", "heading", "1 2 3\n"])))
-def test_any_text_gives_finite_numbers_or_one_line(pieces):
-    try:
-        assert np.isfinite(read("".join(pieces))).all()
-    except InputError as error:
-        assert "\n" not in str(error)
+def test_a_long_table_is_read_across_batches_and_after_any_gaps():
+    rows = [f"{k},a,{k / 8},{-k}" if k > 1500 else f"{k},a,," for k in range(9000)]
+    Path("t.txt").write_text("\n".join(["frame,id,x,y", *rows, "9000,a,1,two"]))
+    options = {"optional": ["frame"], "labels": ["id"], "gaps": ["x", "y"]}
+    with pytest.raises(InputError, match="line 9002: y is 'two'"):
+        read_columns(Path("t.txt"), ("id", "x", "y"), **options)
+    Path("t.txt").write_text("\n".join(["frame,id,x,y", *rows]))
+    found, frames = read_columns(Path("t.txt"), ("id", "x", "y"), **options), np.arange(9000)
+    assert_allclose(found["x"], np.where(frames > 1500, frames / 8, np.nan))
+
+
+def test_optional_columns_need_a_header_only_if_there_may_be_some():
+    Path("t.txt").write_text("1 2 3\n")
+    assert list(read_columns(Path("t.txt"), NAMES, optional=["z"])) == list(NAMES)
+    with pytest.raises(InputError, match="needs a header"):
+        read_columns(Path("t.txt"), NAMES[:2], optional=["z"])

@@ -13,10 +13,15 @@ from hpcswarm.analysis.timelines import timeline
 from hpcswarm.analysis.tracks import Frame, Species, Tracks
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats, Integers
-from hpcswarm.tables import read_columns
+from hpcswarm.tables import named_columns, read_columns
+from hpcswarm.tables.binary import decoding
+from hpcswarm.tables.columns import LARGEST
 
-_SIDE = "periodic side"
-_FARTHEST = 1e30
+_SIDE, _SPEEDS = "periodic side", ("vx", "vy", "vz")
+_NO_ARRAY = (
+    "is not a plain array, and a pickle could run code: save only the positions, as in "
+    "numpy.save(name, data['trajectories'])"
+)
 
 
 def from_array(positions: ArrayLike, fps: float = 1, side: float | None = None) -> Tracks:
@@ -37,15 +42,8 @@ def from_file(path: Path, fps: float | None = None, side: float | None = None) -
 
     def mapped() -> Array:
         # Mapping it anew for each read lets go of the pages of the last.
-        try:
+        with decoding(path, _NO_ARRAY):
             return np.lib.format.open_memmap(path, mode="r")
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}") from None
-        except (ValueError, EOFError):
-            raise InputError(
-                f"{path} is not a plain array, and a pickle could run code: save only the "
-                "positions, as in numpy.save(name, data['trajectories'])"
-            ) from None
 
     return _from_rows(mapped, str(path), fps or 1, side)
 
@@ -63,6 +61,10 @@ def _from_rows(source: Callable[[], Array], name: str, fps: float, side: float |
         rows = source()[around.clip(0, shape[0] - 1), :, :dimensions].astype(np.float64)
         rows[(around < 0) | (around >= shape[0])] = np.nan
         rows[~np.isfinite(rows).all(axis=-1)] = np.nan
+        for at in np.argwhere(abs(rows) > LARGEST)[:1]:
+            raise InputError(
+                f"frame {around[*at[:2]]} has the coordinate {rows[*at]:g}: write NaN for a gap"
+            )
         gap = np.array(1 / fps)
         velocities = _velocities(rows[0], rows[1], rows[2], (gap, gap), box)
         return list(map(_frame_of, indices, wrapped(rows[1], box), velocities))
@@ -71,9 +73,11 @@ def _from_rows(source: Callable[[], Array], name: str, fps: float, side: float |
 
 
 def _from_table(path: Path, fps: float | None, side: float | None) -> Tracks:
-    optional = ("frame", "time", "z", "species", _SIDE)
+    names, optional = ("id", "x", "y"), ["frame", "time", "z", "species", _SIDE]
+    # Frames far apart cannot tell how often a box was crossed, so `export` writes velocities.
+    optional += _SPEEDS if _SIDE in named_columns(path, names, optional) else ()
     columns = read_columns(
-        path, ("id", "x", "y"), optional=optional, labels=["id", "species"], gaps=[*"xyz"]
+        path, names, optional=optional, labels=["id", "species"], gaps=[*"xyz", *_SPEEDS]
     )
     numbers, timed, frames = timeline(path, columns, fps)
     times = numbers if timed is None else timed
@@ -86,7 +90,9 @@ def _from_table(path: Path, fps: float | None, side: float | None) -> Tracks:
             raise InputError(f"{path}: {_SIDE} must be one positive number; or give --box")
         side = float(columns[_SIDE][0])
     box = (side,) * dimensions if side else None
-    stated = _stated_velocities(path, dimensions, fps) if _SIDE in columns else None
+    stated, speeds = None, _SPEEDS[:dimensions]
+    if columns.keys() >= set(speeds) and not (fps and "time" in columns):
+        stated = np.stack([columns[name] for name in speeds], axis=1) * (fps or 1)
     species, kinds = _species(columns["species"]) if "species" in columns else ([], ids * 0)
 
     keys = frames * len(labels) + ids
@@ -128,17 +134,6 @@ def _from_table(path: Path, fps: float | None, side: float | None) -> Tracks:
         box=box,
         species=species,
     )
-
-
-def _stated_velocities(path: Path, dimensions: int, fps: float | None) -> Floats | None:
-    """Those that `export` writes. Frames far apart cannot tell how often a box was crossed."""
-    names = ["vx", "vy", "vz"][:dimensions]
-    columns = read_columns(
-        path, ("id", "x", "y"), optional=[*names, "time"], labels=["id"], gaps=[*"xy", *names]
-    )
-    if not set(names) <= set(columns) or (fps and "time" in columns):
-        return None
-    return np.asarray(np.stack([columns[name] for name in names], axis=1) * (fps or 1))
 
 
 def _varies(heights: Iterable[Array]) -> bool:
@@ -204,8 +199,6 @@ def _frame_of(
     """A filmed frame, without the agents whose position is missing. `own` is ids and species."""
     present = np.isfinite(positions).all(axis=1)
     ids, species = own or (np.arange(len(positions)), np.zeros(len(positions), np.int64))
-    if (largest := abs(positions[present]).max(initial=0)) > _FARTHEST:
-        raise InputError(f"frame {number} has the coordinate {largest:g}: write NaN for a gap")
     moving = velocities[present]
     return Frame(
         number, ids[present], positions[present], moving, unit_vectors(moving), species[present]

@@ -1,6 +1,5 @@
 """A user's start: a table, a frame of an earlier run or of a film, or arrays."""
 
-import contextlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,12 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hpcswarm.analysis import filmed
+from hpcswarm.analysis.tracks import Frame
 from hpcswarm.engine import hdf, trajectory
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.parameters import PathLike
-from hpcswarm.tables import read_columns
+from hpcswarm.tables import named_columns, read_columns
 from hpcswarm.usercode import digest_of
 
 Start: TypeAlias = PathLike | Mapping[str, ArrayLike] | None
@@ -32,12 +32,10 @@ def load_start(model: Model, start: Start, frame: int | None = None) -> State | 
     path = Path(start).expanduser() if isinstance(start, str | os.PathLike) else None
     if path and hdf.is_hdf5(path):
         start = _read_frame(path, frame)
-    elif path and (frame is not None or path.suffix.lower() == ".npy" or _has_frames(path)):
-        start = _filmed_frame(path, frame)
+    elif path:
+        start = _read_film_or_table(path, frame, model)
     elif frame is not None:
         raise InputError(f"start_frame = {frame}: this needs a file as the start")
-    elif path:
-        start = _read_table(path, model)
     if start is None:
         return None
     if not isinstance(start, Mapping):
@@ -58,8 +56,16 @@ def _array_names(columns: tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(_VECTOR_OF.get(name, name) for name in columns))
 
 
-def _read_table(path: Path, model: Model) -> State:
-    columns = read_columns(path, model.start_columns, optional=model.start_extras)
+def _read_film_or_table(path: Path, frame: int | None, model: Model) -> State:
+    if frame is not None or path.suffix.lower() == ".npy":
+        return _filmed_frame(path, filmed.from_file(path).frame(frame))
+    named = named_columns(path, _AXES[:2], ("id", "frame", "time"))
+    clocks = sorted(named & {"frame", "time"})
+    if clocks and "id" in named and len(tracks := filmed.from_file(path)) > 1:
+        return _filmed_frame(path, tracks.frame(None))
+    columns = read_columns(path, model.start_columns, optional=[*model.start_extras, *clocks])
+    for name in [name for name in clocks if np.ptp(columns.get(name, 0))]:
+        raise InputError(f"{path} holds more than one {name}: keep one, or add a column named id")
     for vector in ("position", "velocity"):
         parts = [name for name, whole in _VECTOR_OF.items() if whole == vector]
         if found := [name for name in parts if name in columns]:
@@ -82,17 +88,8 @@ def _read_frame(path: Path, frame: int | None) -> State:
         return box | {name: trajectory.read_frames(file, name, frame) for name in names}
 
 
-def _has_frames(path: Path) -> bool:
-    """Whether a table holds several times, and so must not be taken for one large swarm."""
-    with contextlib.suppress(InputError):
-        columns = read_columns(path, _AXES[:2], optional=("frame", "time"), gaps=_AXES)
-        return any(np.ptp(columns[name]) > 0 for name in columns.keys() & {"frame", "time"})
-    return False
-
-
-def _filmed_frame(path: Path, number: int | None) -> State:
+def _filmed_frame(path: Path, frame: Frame) -> State:
     """Agents that stand still, or are seen in this frame alone, head the way that most do."""
-    frame = filmed.from_file(path).frame(number)
     known = ~np.isnan(frame.directions[:, 0])
     if not known.any():
         raise InputError(f"{path}: nothing moves in frame {frame.number}; choose another")

@@ -3,8 +3,9 @@
 import contextlib
 import itertools
 import math
+import operator
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,13 @@ import numpy as np
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.tables.layout import Layout, delimiters, find_layout
-from hpcswarm.tables.text import number_in, numbered_lines, opened, split, without_comment
+from hpcswarm.tables.text import number_in, numbered_lines, opened, rows_in
 
-_HEAD_LINES, _BATCH_LINES = 1000, 20_000
+LARGEST = 1e30
+"""Some programs mark a gap by the largest number that they have."""
+
+_HEAD_LINES, _BATCH_CHARACTERS = 1000, 1 << 14
+_WHOLE, _THOUSANDS = re.compile(r"\s*-?\d+\s*"), re.compile(r"\s*-?[1-9]\d?\d?,\d{3}\s*")
 _MISSING = {"", "-", "na", "n/a", "#n/a", "null", "none"}
 
 
@@ -31,15 +36,11 @@ def read_columns(
     Args:
         path: The file.
         names: Columns that it must have. Without a header, they are its first, in this order.
-        optional: Columns that it may have. It then needs a header.
+        optional: Columns that it may have. They need a header.
         labels: Those that hold text.
         gaps: Those in which a value may be missing, which gives NaN.
     """
-    with opened(path) as file:
-        head = list(itertools.islice(numbered_lines(file), _HEAD_LINES))
-    if any("\0" in line for _, line in head):
-        raise InputError(f"{path} is not UTF-8 text: save it as CSV in UTF-8")
-    errors = []
+    head, errors = _head(path), []
     for delimiter in delimiters(head, names, optional):
         try:
             layout = find_layout(path, head, delimiter, names, optional)
@@ -47,6 +48,23 @@ def read_columns(
         except InputError as error:
             errors.append(error)
     raise errors[0]
+
+
+def named_columns(path: Path, names: Sequence[str], optional: Sequence[str]) -> set[str]:
+    """Which of these `read_columns` would find, from the table's first lines alone."""
+    head = _head(path)
+    for delimiter in delimiters(head, names, optional):
+        with contextlib.suppress(InputError):
+            return set(find_layout(path, head, delimiter, names, optional).places)
+    return set()
+
+
+def _head(path: Path) -> list[tuple[int, str]]:
+    with opened(path) as file:
+        head = list(itertools.islice(numbered_lines(file), _HEAD_LINES))
+    if any("\0" in line for _, line in head):
+        raise InputError(f"{path} is not UTF-8 text: save it as CSV in UTF-8")
+    return head
 
 
 class _Reader:
@@ -60,31 +78,37 @@ class _Reader:
         layout = self._layout
         columns: dict[str, list[Array]] = {name: [] for name in layout.places}
         with opened(self._path) as file:
-            data = (pair for pair in numbered_lines(file) if pair[0] >= layout.first_line)
-            while batch := list(itertools.islice(data, _BATCH_LINES)):
-                rows = {n: split(without_comment(line), layout.delimiter) for n, line in batch}
+            for _ in range(layout.first_line - 1):
+                file.readline()
+            line = layout.first_line
+            while text := file.read(_BATCH_CHARACTERS) + file.readline():
+                rows = dict(enumerate(rows_in(text, layout.delimiter), line))
+                line += len(rows)
                 for name, column in self._convert(rows).items():
                     columns[name].append(column)
-        return {name: np.concatenate(parts) for name, parts in columns.items()}
+        found = {name: np.concatenate(parts) for name, parts in columns.items()}
+        if not all(map(len, found.values())):
+            raise InputError(f"{self._path}: no line has numbers for {', '.join(found)}")
+        return found
 
     def _convert(self, rows: dict[int, list[str]]) -> dict[str, Array]:
-        layout = self._layout
+        layout, width = self._layout, max(self._layout.places.values()) + 1
         for line in [n for n, cells in rows.items() if not cells or not cells[0][-1:].isdigit()]:
             # Empty rows, rules and the header again.
             cells = [cell.strip() for cell in rows[line]]
             if not re.search(r"\w", "".join(cells)) or cells == layout.header:
                 del rows[line]
-        for line in [n for n, cells in rows.items() if len(cells) > layout.width]:
-            self._refuse_surplus(line, rows[line])
+        if set(map(len, rows.values())) != {max(width, layout.width)}:
+            for line, cells in rows.items():
+                self._refuse_surplus(line, cells)
+                cells += [""] * (width - len(cells))
         converted = {}
         for name, place in layout.places.items():
-            cells = [row[place] if place < len(row) else "" for row in rows.values()]
+            cells = list(map(operator.itemgetter(place), rows.values()))
             if name in self._labels:
-                converted[name] = np.strings.strip(np.array(cells, str))
+                converted[name] = np.array(list(map(str.strip, cells)), str)
             else:
-                converted[name] = self._numbers(name, list(rows), cells) * layout.scales.get(
-                    name, 1
-                )
+                converted[name] = self._numbers(name, rows, cells) * layout.scales.get(name, 1)
         return converted
 
     def _refuse_surplus(self, line: int, cells: list[str]) -> None:
@@ -96,26 +120,43 @@ class _Reader:
                 "give all rows the same columns"
             )
 
-    def _numbers(self, name: str, lines: list[int], cells: list[str]) -> Floats:
-        text = "".join(cells)
+    def _refuse_thousands(self, lines: list[int], cells: list[str]) -> None:
+        """Among whole numbers, 1,200 need not be 1.2."""
+        marked = [k for k, cell in enumerate(cells) if "," in cell]
+        if all(_THOUSANDS.fullmatch(cells[k]) for k in marked) and any(
+            map(_WHOLE.fullmatch, cells)
+        ):
+            raise InputError(
+                f"{self._path}, line {lines[marked[0]]}: {cells[marked[0]].strip()!r} may be read "
+                "in two ways; write decimals with a point, and no mark for thousands"
+            )
+
+    def _numbers(self, name: str, rows: Iterable[int], cells: list[str]) -> Floats:
+        text, lines = "".join(cells), list(rows)
         for mark in [mark for mark in ".," if mark in text and mark not in self._marks]:
             k = next(k for k, cell in enumerate(cells) if mark in cell)
             self._marks[mark] = f"line {lines[k]} has {cells[k][:40]!r}"
+        if "," in text and self._layout.delimiter != ";":
+            self._refuse_thousands(lines, cells)
         values = np.full(len(cells), math.nan)
         # Python alone would read 1_0 as ten.
         with contextlib.suppress(ValueError):
             if "_" not in text:
-                values = np.array([cell.replace(",", ".") or "nan" for cell in cells], np.float64)
-        for k in np.flatnonzero(~np.isfinite(values)).tolist():
+                is_bare = "," not in text and all(cells)
+                bare = cells if is_bare else (cell.replace(",", ".") or "nan" for cell in cells)
+                values = np.fromiter(map(float, bare), np.float64, len(cells))
+        for k in np.flatnonzero(~(abs(values) <= LARGEST)).tolist():
             value, cell = number_in(cells[k]), cells[k].strip()
-            if value is not None and math.isfinite(value):
+            is_gap = cell.lower() in _MISSING if value is None else not math.isfinite(value)
+            if value is not None and abs(value) <= LARGEST:
                 values[k] = value
-            elif name in self._gaps and (value is not None or cell.lower() in _MISSING):
+            elif name in self._gaps and is_gap:
                 values[k] = math.nan
             else:
                 found = repr(cell[:40]) if cell else "missing"
                 raise InputError(
-                    f"{self._path}, line {lines[k]}: {name} is {found}; it must be a finite number"
+                    f"{self._path}, line {lines[k]}: {name} is {found}; it must be a number within "
+                    f"{LARGEST:g}" + ", or NaN for a gap" * (name in self._gaps)
                 )
         # Beside 0.5, the comma in 1,200 may well mark thousands.
         if len(self._marks) == 2:

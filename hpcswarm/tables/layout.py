@@ -68,6 +68,11 @@ def delimiters(
         return sum(_is_data(split(body, delimiter), delimiter, wanted) for body in bodies)
 
     best = max(";\t| ,", key=lambda d: (rows(d, [*names, *optional]), rows(d, names)))
+    if not rows(best, names):
+        # The first rows may all be gaps.
+        best = max(
+            ";\t|, ", key=lambda d: sum(len(split(body, d)) >= len(names) for body in bodies)
+        )
     # Tabs may line columns up, and not mark empty cells, if all rows then come out alike.
     widths = {len(cells) for cells in map(str.split, bodies) if _looks_like_data(cells)}
     return [best, " "] if best == "\t" and len(widths) == 1 else [best]
@@ -80,7 +85,7 @@ def find_layout(
     names: Sequence[str],
     optional: Sequence[str],
 ) -> Layout:
-    """Without a header, `names` are the first columns. Optional ones always need a header."""
+    """Without a header, `names` are the first columns. Further ones might be `optional`."""
     wanted = [*names, *optional]
     rows = [_Row(n, _cells(without_comment(line), delimiter)) for n, line in lines]
     first = next((k for k, row in enumerate(rows) if _is_data(row.cells, delimiter, wanted)), None)
@@ -107,7 +112,7 @@ def find_layout(
             for name, place in places.items():
                 labels[name] += " " + "".join(rows[top].cells[place : place + 1])
             top += 1
-    elif optional:
+    elif optional and len([cell for cell in rows[first].cells if cell]) > len(names):
         raise InputError(f"{path} needs a header that names {', '.join([*optional[:1], *names])}")
     else:
         # A line that begins with numbers is broken data, and no title.

@@ -2,6 +2,7 @@
 
 import contextlib
 import csv
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -37,12 +38,15 @@ def read_text(path: Path) -> str:
 
 
 def numbered_lines(file: TextIO) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, with a word processor's minus signs and spaces made plain."""
-    for number, line in enumerate(file, 1):
-        if not line.isascii():
-            line = line.replace("\N{MINUS SIGN}", "-").replace("\N{NO-BREAK SPACE}", " ")
+    """The lines that are not blank, made `plain`."""
+    for number, line in enumerate(map(plain, file), 1):
         if not line.isspace():
             yield number, line.rstrip("\n")
+
+
+def plain(text: str) -> str:
+    """Without a word processor's minus signs and spaces."""
+    return text.replace("\N{MINUS SIGN}", "-").replace("\N{NO-BREAK SPACE}", " ")
 
 
 def without_comment(line: str) -> str:
@@ -62,7 +66,15 @@ def split(line: str, delimiter: str) -> list[str]:
         return [line]
 
 
+def rows_in(text: str, delimiter: str) -> list[list[str]]:
+    """The cells of every line, without comments."""
+    lines = plain(text).removesuffix("\n").split("\n")
+    if any(mark in text for mark in ('"', "#", "%", "//")):
+        return [split(without_comment(line), delimiter) for line in lines]
+    return list(map(str.split, lines, itertools.repeat(delimiter.strip(" ") or None)))
+
+
 def number_in(cell: str) -> float | None:
     """The number that a cell holds, with a decimal point or comma."""
-    cell = re.sub(r",(?=\d)", ".", cell.strip())
+    cell = (re.sub(r",(?=\d)", ".", cell) if "," in cell else cell).strip()
     return float(cell) if _NUMBER.fullmatch(cell) else None

@@ -45,3 +45,11 @@ def test_flat_tracks_start_only_a_flat_swarm():
     assert load_start(Flier(dim=2), "flat.csv")["heading"] == pytest.approx([math.pi / 4])
     with pytest.raises(InputError, match=r"flat\.csv has no elevation"):
         load_start(Flier(), "flat.csv")
+
+
+def test_several_times_are_never_taken_for_one_swarm():
+    Path("one.csv").write_text("frame,id,x,y,heading\n4,a,0,0,0.5\n4,b,1,1,0.25\n")
+    assert load_start(Flier(dim=2), "one.csv")["heading"].tolist() == [0.5, 0.25]
+    Path("two.csv").write_text("time,x,y,heading\n0,0,0,0\n1,1,1,0\n")
+    with pytest.raises(InputError, match="more than one time"):
+        load_start(Flier(dim=2), "two.csv")

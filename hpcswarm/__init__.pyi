@@ -1,0 +1,31 @@
+from . import flock as flock
+from . import futures as futures
+from . import pso as pso
+from . import threat as threat
+from .analysis.summary import Measurements as Measurements
+from .analysis.tracks import Tracks as Tracks
+from .consistency import self_consistent as self_consistent
+from .engine.estimates import estimate as estimate
+from .engine.result import Run as Run
+from .engine.runs import run as run
+from .engine.status import info as info
+from .engine.sweeps.driver import sweep as sweep
+from .engine.sweeps.storage import Sweep as Sweep
+from .errors import InputError as InputError
+from .errors import Stopped as Stopped
+from .flock import Flock as Flock
+from .particles import chemistry as chemistry
+from .particles import vicsek as vicsek
+from .particles.chemistry import Chemistry as Chemistry
+from .particles.vicsek import Vicsek as Vicsek
+from .reopen import load as load
+from .reopen import resume as resume
+from .studies.runner import reproduce as reproduce
+from .swarms import measure as measure
+from .swarms import open_tracks as open_tracks
+from .view.exports import export as export
+from .view.movies import movie as movie
+from .view.player import write_player as write_player
+from .view.plots import plot as plot
+
+__version__: str
