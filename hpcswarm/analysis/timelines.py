@@ -21,7 +21,7 @@ def timeline(
     values, firsts, frames = np.unique(columns["frame"], return_index=True, return_inverse=True)
     for value in values[values % 1 > 0][:1]:
         raise InputError(f"{path}: frame {value} is not whole; name the column time")
-    numbers = values.astype(np.int64)
+    numbers = _whole(path, values)
     if fps or "time" not in columns:
         return numbers, values / fps if fps else None, frames
     times = _evened(numbers, columns["time"][firsts])
@@ -48,8 +48,14 @@ def _from_times(path: Path, stamps: Floats, ids: Array) -> tuple[Integers, Float
     is_coarse = usual and np.isclose(np.log10(usual), np.rint(np.log10(usual)), atol=1e-6)
     if is_coarse and np.count_nonzero(skipped == 2) > max(len(steps) / 10, 2):
         raise InputError(f"{path}: its times may be rounded, or have gaps; add a frame column")
-    numbers = np.concatenate([[0], np.cumsum(skipped)]).astype(np.int64)
+    numbers = _whole(path, np.concatenate([[0], np.cumsum(skipped)]))
     return numbers, _evened(numbers, times), frames
+
+
+def _whole(path: Path, numbers: Floats) -> Integers:
+    if not (farthest := abs(numbers).max()) < 2**53:
+        raise InputError(f"{path}: a row lies at frame {farthest:g}; correct its frame or time")
+    return numbers.astype(np.int64)
 
 
 def _evened(numbers: Integers, times: Floats) -> Floats:

@@ -299,6 +299,8 @@ def test_velocities_use_whichever_neighbours_in_time_there_are():
         ("frame;id;x;y\n1;a;1 200,5;3\n", "line 2: x is '1 200,5'"),
         ("frame,id,x,y\n1,a,2,3\n1,,2,3\n", "no id"),
         ("time,id,x,y\n0.01,a,2,3\n0.02,b,2,3\n", "resample"),
+        ("frame,id,x,y\n0,a,2,3\n1e29,a,2,3\n", r"at frame 1e\+29"),
+        ("time,id,x,y\n0,a,2,3\n0.5,a,2,3\n1,a,2,3\n3e29,a,2,3\n", r"at frame 6e\+29"),
     ],
 )
 def test_doubtful_tracks_are_refused_with_the_cause(text, complaint):

@@ -76,6 +76,17 @@ def test_clumps_and_a_cell_of_many_sides_match_the_reference(size, boundary):
     assert_allclose(found["velocity"], reference.step(model, state, 1, 1)["velocity"], atol=1e-9)
 
 
+@pytest.mark.parametrize("jitter", [1e-6, 1e-5, 1e-4])
+def test_near_ties_of_voronoi_cells_match_the_reference(jitter):
+    model = Vicsek(agents=400, box=20, neighbours="voronoi")
+    lattice = np.indices((20, 20)).reshape(2, -1).T + 0.5
+    state = model.first_state(1, None) | {
+        "position": np.random.default_rng(1).normal(lattice, jitter)
+    }
+    found = model.step(state, 1, 1, in_pieces)
+    assert_allclose(found["velocity"], reference.step(model, state, 1, 1)["velocity"], atol=1e-9)
+
+
 @pytest.mark.parametrize("dim", [2, 3])
 def test_a_small_step_has_the_bits_of_a_shared_one(dim, monkeypatch):
     model = Vicsek(agents=300, dim=dim)

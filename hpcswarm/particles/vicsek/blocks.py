@@ -39,10 +39,10 @@ def put_in_lanes(first: int, points: Floats, own: Floats) -> None:
 
 
 @inlined
-def gaps(tree: Tree, node: int, own: Floats, side: float) -> Lanes:
-    """The square of each lane's distance to a node's box."""
+def gaps(tree: Tree, node: int, own: Floats, side: float, axes: int) -> Lanes:
+    """The square of each lane's distance to a node's box, along the first `axes`."""
     square = load_lanes(own, 3) * 0.0
-    for axis in range(3):
+    for axis in range(axes):
         between = offset(load_lanes(own, axis) - tree.boxes[node, axis], side)
         gap = maximum(between - tree.boxes[node, 3 + axis], 0.0)
         square = fma(gap, gap, square)

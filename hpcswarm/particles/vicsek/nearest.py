@@ -58,11 +58,14 @@ def _search(
     while waiting:
         waiting -= 1
         node = stack[waiting]
-        if not any_lane(gaps(tree, node, own, side) < load_lanes(squares, last)):
+        if not any_lane(gaps(tree, node, own, side, 3) < load_lanes(squares, last)):
             continue
         start, end, child = nodes[node, 0], nodes[node, 1], nodes[node, 2]
         if child:
-            to_first, to_second = gaps(tree, child, own, side), gaps(tree, child + 1, own, side)
+            to_first, to_second = (
+                gaps(tree, child, own, side, 3),
+                gaps(tree, child + 1, own, side, 3),
+            )
             second_is_nearer = lowest(to_second) < lowest(to_first)
             stack[waiting] = child + 1 - second_is_nearer
             stack[waiting + 1] = child + second_is_nearer

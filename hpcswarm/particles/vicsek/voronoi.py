@@ -9,9 +9,9 @@ import numpy as np
 
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, inlined, kernel
-from hpcswarm.numerics.tree import Tree
+from hpcswarm.numerics.tree import Tree, apart
 from hpcswarm.particles.vicsek.blocks import BLOCK, LANES, add_to_sums, put_in_lanes
-from hpcswarm.particles.vicsek.wrapping import MOST_SEEN, MOST_SIDES, wrap
+from hpcswarm.particles.vicsek.wrapping import Wraps, room_for_wraps, wrap
 
 # The columns: the corner at which the side begins, the neighbour beyond, and its row in the tree.
 _X, _Y, _DX, _DY, _WHO = range(5)
@@ -25,20 +25,18 @@ def voronoi_sums(blocks: Integers, tree: Tree, velocities: Floats, box: float) -
     """The sums for some blocks. `box` is infinite in open space."""
     sums, stack = np.zeros((len(blocks), 4, BLOCK)), np.empty(tree.depth + 1, np.int64)
     cell, spare = np.empty((len(tree.points) + 40, 5)), np.empty((len(tree.points) + 40, 5))
-    own, found = np.empty((4, LANES)), np.empty((MOST_SIDES, LANES))
-    seen = np.zeros((3, MOST_SEEN * LANES))
+    own, wraps = np.empty((4, LANES)), room_for_wraps()
     for row, block in enumerate(blocks):
         for slot in range(block * BLOCK, min((block + 1) * BLOCK, len(tree.order))):
             column, lane = slot - block * BLOCK, slot % LANES
             if not lane:
                 put_in_lanes(slot, tree.points, own)
-                wrap(own, tree, box, seen, stack, found)
+                wrap(own, tree, box, stack, wraps)
             add_to_sums(sums, row, column, velocities, slot)
-            for side in range(MOST_SIDES):
-                if found[side, lane] < 0:
-                    break
-                add_to_sums(sums, row, column, velocities, int(found[side, lane]))
-            sides = _cut_out(slot, tree, box, cell, spare, stack) if found[0, lane] < 0 else 0
+            wrapped = _sides_that_hold(slot, tree, box, wraps, stack)
+            for side in range(wrapped):
+                add_to_sums(sums, row, column, velocities, int(wraps.found[side, lane]))
+            sides = 0 if wrapped else _cut_out(slot, tree, box, cell, spare, stack)
             for side in range(sides):
                 end, who = side + 1 if side + 1 < sides else 0, int(cell[side, _WHO])
                 length = _square(cell[end, _X] - cell[side, _X], cell[end, _Y] - cell[side, _Y])
@@ -46,6 +44,50 @@ def voronoi_sums(blocks: Integers, tree: Tree, velocities: Floats, box: float) -
                 if who >= 0 and length > _TIE * _square(cell[side, _DX], cell[side, _DY]):
                     add_to_sums(sums, row, column, velocities, who)
     return sums
+
+
+@inlined
+def _sides_that_hold(own: int, tree: Tree, box: float, wraps: Wraps, stack: Integers) -> int:
+    """The number of neighbours that `wrap` found, or 0 unless all their circles are empty."""
+    found, lane, sides = wraps.found, own % LANES, 0
+    while found[sides, lane] >= 0:
+        if wraps.unchecked[sides] >> lane & 1:
+            after = found[sides + 1 if found[sides + 1, lane] >= 0 else 0, lane]
+            if not _is_empty(own, found[sides, lane], after, tree, box, stack):
+                return 0
+        sides += 1
+    return sides
+
+
+@borrowing
+def _is_empty(own: int, a: int, b: int, tree: Tree, box: float, stack: Integers) -> bool:
+    """Whether no other particle is in the circle through three, or nearly on it."""
+    points, nodes, boxes = tree.points, tree.nodes, tree.boxes
+    x, y = points[own, 0], points[own, 1]
+    ax, ay = _shortest(points[a, 0] - x, box), _shortest(points[a, 1] - y, box)
+    dx, dy = _corner(ax, ay, _shortest(points[b, 0] - x, box), _shortest(points[b, 1] - y, box))
+    x, y, reach = x + dx, y + dy, _square(dx, dy) * (1 + 1e-6)
+    # A wider circle could hold a second image, and rounding could move one that is far out.
+    if not 1e-12 * _square(x, y) < reach < box * box / 16:
+        return False
+    stack[0], waiting = 0, 1
+    while waiting:
+        waiting -= 1
+        node = stack[waiting]
+        if nodes[node, 2]:
+            for child in range(nodes[node, 2], nodes[node, 2] + 2):
+                stack[waiting] = child
+                waiting += _gap(boxes, child, x, y, box) < reach
+            continue
+        inside = 0
+        for other in range(nodes[node, 0], nodes[node, 1]):
+            is_near = (
+                _square(apart(points[other, 0], x, box), apart(points[other, 1], y, box)) < reach
+            )
+            inside += is_near & (other != own) & (other != a) & (other != b)
+        if inside:
+            return False
+    return True
 
 
 @borrowing
@@ -65,11 +107,15 @@ def _cut_out(own: int, tree: Tree, box: float, cell: Floats, spare: Floats, stac
         while waiting:
             waiting -= 1
             node = stack[waiting]
-            if _gap(boxes, node, x, y) >= reach or not _may_cut(cell, sides, boxes, node, x, y):
+            if _gap(boxes, node, x, y, math.inf) >= reach or not _may_cut(
+                cell, sides, boxes, node, x, y
+            ):
                 continue
             child = nodes[node, 2]
             if child:
-                second_is_nearer = _gap(boxes, child + 1, x, y) < _gap(boxes, child, x, y)
+                second_is_nearer = _gap(boxes, child + 1, x, y, math.inf) < _gap(
+                    boxes, child, x, y, math.inf
+                )
                 stack[waiting] = child + 1 - second_is_nearer
                 stack[waiting + 1] = child + second_is_nearer
                 waiting += 2
@@ -131,6 +177,11 @@ def _may_cut(cell: Floats, sides: int, boxes: Floats, node: int, x: float, y: fl
 
 
 @inlined
+def _shortest(offset: float, box: float) -> float:
+    return offset - box if offset > box / 2 else offset + box if offset < -box / 2 else offset
+
+
+@inlined
 def _corner(ax: float, ay: float, bx: float, by: float) -> tuple[float, float]:
     """The point as far from a and b as from the origin."""
     a, b, scale = _square(ax, ay), _square(bx, by), 0.5 / (ax * by - ay * bx)
@@ -138,9 +189,12 @@ def _corner(ax: float, ay: float, bx: float, by: float) -> tuple[float, float]:
 
 
 @inlined
-def _gap(boxes: Floats, node: int, x: float, y: float) -> float:
+def _gap(boxes: Floats, node: int, x: float, y: float, box: float) -> float:
     """The square of the distance to a node's box."""
-    dx, dy = abs(boxes[node, 0] - x) - boxes[node, 3], abs(boxes[node, 1] - y) - boxes[node, 4]
+    dx, dy = (
+        abs(apart(boxes[node, 0], x, box)) - boxes[node, 3],
+        abs(apart(boxes[node, 1], y, box)) - boxes[node, 4],
+    )
     return _square(max(dx, 0.0), max(dy, 0.0))
 
 

@@ -1,82 +1,129 @@
 """Voronoi neighbours the quick way, which suits most particles. Consecutive slots are the lanes.
 
 From a particle's nearest other, each next neighbour is the one that ends their common side soonest.
-A lane gives up if anything is nearly a tie, or if a particle that it has not seen might matter.
+Offsets are float32, in units of how far the lanes look. A lane gives up if anything is nearly a
+tie, and notes each circle that may hold a particle that it has not seen.
 """
+
+import math
+from typing import NamedTuple
 
 import numpy as np
 
-from hpcswarm.numerics.arrays import Floats, Integers
-from hpcswarm.numerics.compiler import borrowing, inlined
+from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.numerics.compiler import borrowing, compiled, inlined
 from hpcswarm.numerics.lanes import (
     Lanes,
     any_lane,
+    bitmask,
     fma,
     gather,
     maximum,
     minimum,
     nearest,
     store,
-    to_int32,
+    to_float32,
     where,
 )
 from hpcswarm.numerics.tree import Tree
 from hpcswarm.particles.vicsek.blocks import LANES, gaps, load_lanes
 
-MOST_SIDES, MOST_SEEN = 12, 256
+MOST_SIDES = 12
 
-# Within the margin there is a tie, and beyond the flat shift three particles are in line.
-_MARGIN, _FLAT = 1e-6, 1e5
-# Lanes look about three spacings far, and a node of a few dozen particles tells the spacing.
-_SIGHT, _SMALL_NODE = 12.0, 32
-_NUMBERS = np.arange(float(LANES))
+_MOST_SEEN = 256
+# Rounding moves a point's power with respect to a circle by less than the margin, if the circle's
+# squared diameter is at most the widest.
+_MARGIN, _WIDEST = 1e-5, 16.0
+# Lanes look a few spacings far, and a node of a few dozen particles tells the spacing.
+_SIGHT, _SMALL_NODE = 16.0, 32
+_NUMBERS = np.arange(LANES, dtype=np.int32)
+
+
+class Wraps(NamedTuple):
+    """What `wrap` finds, and its working memory.
+
+    Attributes:
+        found: (MOST_SIDES + 1, LANES). Each lane's neighbours anticlockwise, and then -1. If it
+            gave up, -1 alone.
+        unchecked: For each side, a bit for each lane that has not seen all round the circle
+            through it, that side's neighbour and the next.
+        x, y, slots: The particles near the lanes. An offset to oneself is NaN.
+    """
+
+    found: Integers
+    unchecked: Integers
+    x: Array
+    y: Array
+    slots: Integers
+
+
+@compiled
+def room_for_wraps() -> Wraps:
+    """What `wrap` writes to."""
+    found, offsets = (
+        np.empty((MOST_SIDES + 1, LANES), np.int32),
+        np.empty((2, _MOST_SEEN * LANES), np.float32),
+    )
+    return Wraps(
+        found,
+        np.empty(MOST_SIDES, np.int64),
+        offsets[0],
+        offsets[1],
+        np.empty(_MOST_SEEN, np.int32),
+    )
 
 
 @borrowing
-def wrap(own: Floats, tree: Tree, box: float, seen: Floats, stack: Integers, found: Floats) -> None:
-    """Fill `found` with the slots of each lane's neighbours, and then -1. If it gave up, -1 alone.
-
-    `own` is as in `put_in_lanes`, and `seen` is room of the shape (3, MOST_SEEN * LANES).
-    """
-    count, horizon = _look(own, tree, box, seen, stack)
-    zero = load_lanes(_NUMBERS, 0) * 0.0
-    least, start = zero + np.inf, zero
+def wrap(own: Floats, tree: Tree, box: float, stack: Integers, wraps: Wraps) -> None:
+    """Find the neighbours of the particles that `put_in_lanes` has put in `own`."""
+    count, horizon = _look(own, tree, box, stack, wraps)
+    start = load_lanes(_NUMBERS, 0) * 0
+    least = to_float32(start) + np.inf
     for k in range(count):
-        x, y = load_lanes(seen[0], k * LANES), load_lanes(seen[1], k * LANES)
-        square = where(load_lanes(own, 3) == seen[2, k], np.inf, fma(x, x, y * y))
+        x, y = load_lanes(wraps.x, k * LANES), load_lanes(wraps.y, k * LANES)
+        square = fma(x, x, y * y)
         least, start = minimum(square, least), where(square < least, k, start)
-    here, is_open, is_sure = start, zero == 0.0, least > 0.0
-    for side in range(MOST_SIDES):
-        store(found, side, where(is_open, gather(seen[2], to_int32(here)), -1.0))
-        if not any_lane(is_open & is_sure):
+    here, is_open, is_sure = start, start == start, least < np.inf
+    x, y = _offsets(wraps, here)
+    for side in range(MOST_SIDES + 1):
+        store(wraps.found, side, where(is_open, gather(wraps.slots, here), -1))
+        if side == MOST_SIDES or not any_lane(is_open & is_sure):
             break
-        here, diameter, is_clear = _next(here, seen, count)
-        is_sure &= ~is_open | (is_clear & (diameter * (1 + _MARGIN) < horizon))
+        here, x, y, diameter, is_clear = _next(x, y, wraps, count)
+        is_sure &= ~is_open | (is_clear & (diameter < _WIDEST))
+        wraps.unchecked[side] = bitmask(~(diameter * 1.001 < horizon))
         is_open &= ~(here == start)
-    store(found, 0, where(is_sure & ~is_open, load_lanes(found, 0), -1.0))
+    store(wraps.found, 0, where(is_sure & ~is_open, load_lanes(wraps.found, 0), -1))
 
 
 @inlined
-def _next(here: Lanes, seen: Floats, count: int) -> tuple[Lanes, Lanes, Lanes]:
-    """The next neighbour anticlockwise, the squared diameter of their circle, and if no tie."""
-    places = to_int32(here * LANES + load_lanes(_NUMBERS, 0))
-    ax, ay = gather(seen[0], places), gather(seen[1], places)
-    best, second = ax * 0.0 + np.inf, ax * 0.0 + _FLAT
+def _next(ax: Lanes, ay: Lanes, wraps: Wraps, count: int) -> tuple[Lanes, ...]:
+    """The neighbour after a, its offset, the squared diameter of their circle, and if no tie."""
+    index = which = load_lanes(_NUMBERS, 0) * 0
+    best = second = to_float32(index) + np.inf
     for k in range(count):
-        x, y = load_lanes(seen[0], k * LANES), load_lanes(seen[1], k * LANES)
-        # Without fma, the product of a vector with itself is exactly 0.
-        left = ax * y - ay * x
-        # How far to the left of the line to a the circle's centre lies, in halves of that line.
-        shift = where(left > 0.0, fma(x, x - ax, y * (y - ay)) / left, np.inf)
-        second, here = minimum(second, maximum(best, shift)), where(shift < best, k, here)
-        best = minimum(best, shift)
-    is_clear = second - best > fma(best, best, 1.0) * _MARGIN
-    return here, fma(ax, ax, ay * ay) * fma(best, best, 1.0), is_clear
+        x, y = load_lanes(wraps.x, k * LANES), load_lanes(wraps.y, k * LANES)
+        dx, dy = x - ax, y - ay
+        left = fma(ax, dy, -(ay * dx))
+        # How far at least the circle's centre lies left of the line to a, in halves of that line.
+        shift = where(left > 0, fma(x, dx, fma(y, dy, -_MARGIN)) / left, np.inf)
+        second, which = minimum(second, maximum(best, shift)), where(shift < best, index, which)
+        best, index = minimum(best, shift), index + 1
+    x, y = _offsets(wraps, which)
+    at_most = best + 2 * _MARGIN / fma(ax, y - ay, -(ay * (x - ax)))
+    diameter = fma(ax, ax, ay * ay) * (1 + maximum(best * best, at_most * at_most))
+    return which, x, y, diameter, at_most < second
 
 
 @inlined
-def _look(own: Floats, tree: Tree, box: float, seen: Floats, stack: Integers) -> tuple[int, Lanes]:
-    """Note the particles near the lanes: their offsets, and their slots.
+def _offsets(wraps: Wraps, which: Lanes) -> tuple[Lanes, Lanes]:
+    places = which * LANES + load_lanes(_NUMBERS, 0)
+    return gather(wraps.x, places), gather(wraps.y, places)
+
+
+@inlined
+def _look(own: Floats, tree: Tree, box: float, stack: Integers, wraps: Wraps) -> tuple[int, Lanes]:
+    """Note the particles near the lanes.
 
     Returns their number, and the squared distance within which each lane has missed none.
     """
@@ -85,12 +132,12 @@ def _look(own: Floats, tree: Tree, box: float, seen: Floats, stack: Integers) ->
     while nodes[node, 2] and nodes[node, 1] - nodes[node, 0] > _SMALL_NODE:
         node = nodes[node, 2] + (own[3, LANES // 2] >= nodes[nodes[node, 2], 1])
     sight = _SIGHT * (boxes[node, 3] ** 2 + boxes[node, 4] ** 2) / (nodes[node, 1] - nodes[node, 0])
-    stack[0], waiting = 0, 1
+    scale, stack[0], waiting = 1 / math.sqrt(sight), 0, 1
     while waiting:
         waiting -= 1
         node = stack[waiting]
-        gap, child = gaps(tree, node, own, box), nodes[node, 2]
-        is_full = not child and count + nodes[node, 1] - nodes[node, 0] > MOST_SEEN
+        gap, child = gaps(tree, node, own, box, 2), nodes[node, 2]
+        is_full = not child and count + nodes[node, 1] - nodes[node, 0] > _MOST_SEEN
         if is_full or not any_lane(gap < sight):
             horizon = minimum(horizon, gap)
         elif child:
@@ -98,11 +145,13 @@ def _look(own: Floats, tree: Tree, box: float, seen: Floats, stack: Integers) ->
             waiting += 2
         else:
             for other in range(nodes[node, 0], nodes[node, 1]):
-                store(seen[0], count * LANES, _shortest(tree.points[other, 0] - x, box))
-                store(seen[1], count * LANES, _shortest(tree.points[other, 1] - y, box))
-                seen[2, count] = other
+                dx = where(load_lanes(own, 3) == other, np.nan, tree.points[other, 0] - x)
+                dy = tree.points[other, 1] - y
+                store(wraps.x, count * LANES, to_float32(_shortest(dx, box) * scale))
+                store(wraps.y, count * LANES, to_float32(_shortest(dy, box) * scale))
+                wraps.slots[count] = other
                 count += 1
-    return count, horizon
+    return count, to_float32(horizon / sight)
 
 
 @inlined
