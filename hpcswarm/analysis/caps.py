@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from hpcswarm.analysis.offsets import offsets_from, padded_rows
 from hpcswarm.analysis.periodic import Box, three_sides
 from hpcswarm.numerics.arcs import MARGIN
 from hpcswarm.numerics.arrays import Array, Floats, Integers
@@ -22,7 +23,6 @@ from hpcswarm.numerics.lanes import (
     load,
     maximum,
     minimum,
-    nearest,
     sqrt,
     store,
     to_float32,
@@ -51,9 +51,8 @@ def rays() -> Array:
 
 def covered_fractions(centres: Floats, tangent: bool, eyes: Integers, box: Box = None) -> Floats:
     """For some spheres of radius 1, the part of the view from the centre that the others cover."""
-    rows = np.ascontiguousarray(np.pad(centres, [(0, WIDTH), (0, 0)]).T)
     tiles = rays().reshape(-1, WIDTH)
-    return _look_from(np.ascontiguousarray(eyes), rows, three_sides(box), tangent, tiles)
+    return _look_from(eyes, padded_rows(centres), three_sides(box), tangent, tiles)
 
 
 @kernel
@@ -63,9 +62,9 @@ def _look_from(eyes: Integers, rows: Floats, sides: Sides, tangent: bool, rays: 
     for row, eye in enumerate(eyes):
         covered = np.zeros(_BANDS * _TILES, np.uint16)
         for first in range(0, number, WIDTH):
-            x = _offsets(rows[0], first, eye, sides[0])
-            y = _offsets(rows[1], first, eye, sides[1])
-            _place_caps(x, y, _offsets(rows[2], first, eye, sides[2]), tangent, caps, bounds)
+            x = offsets_from(rows, 0, first, eye, sides)
+            y = offsets_from(rows, 1, first, eye, sides)
+            _place_caps(x, y, offsets_from(rows, 2, first, eye, sides), tangent, caps, bounds)
             for k in range(min(WIDTH, number - first)):
                 if first + k != eye:
                     _cover(covered, rays, caps[:, k], bounds[:, k])
@@ -74,12 +73,6 @@ def _look_from(eyes: Integers, rows: Floats, sides: Sides, tangent: bool, rays: 
             hits += _BITS_SET[byte]
         fractions[row] = hits / _RAYS
     return fractions
-
-
-@inlined
-def _offsets(row: Floats, first: int, eye: int, side: float) -> Lanes:
-    offsets = load(row, first) - row[eye]
-    return offsets - side * nearest(offsets / side) if side < math.inf else offsets
 
 
 @inlined

@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 import scipy
 
-from hpcswarm.analysis import caps
-from hpcswarm.analysis.opacity import covered_fraction, covered_fractions
-from hpcswarm.analysis.periodic import Box, shortest
+from hpcswarm.analysis import caps, sectors
+from hpcswarm.analysis.opacity import covered_fractions
+from hpcswarm.analysis.periodic import Box
 from hpcswarm.numerics.arrays import Floats, as_complex
 from hpcswarm.numerics.compiler import kernel
+
+_MOST_IN_TILES = 2000
 
 
 def unit_vectors(vectors: Floats) -> Floats:
@@ -34,8 +36,8 @@ def order(directions: Floats) -> float:
 def milling(positions: Floats, directions: Floats) -> float:
     """The length of the mean of r × v, both unit vectors with r from the centre: 1 in a mill."""
     outward = unit_vectors(positions - positions.mean(axis=0))
-    in_space = [np.pad(a, [(0, 0), (0, 3 - a.shape[1])]) for a in (outward, directions)]
-    spins = np.cross(in_space[0], in_space[1])
+    one, other = ([0], [1]) if positions.shape[1] == 2 else ([1, 2, 0], [2, 0, 1])
+    spins = outward[:, one] * directions[:, other] - outward[:, other] * directions[:, one]
     return order(spins[~np.isnan(spins).any(axis=1)])
 
 
@@ -49,16 +51,16 @@ def opacity(
 ) -> float:
     """The part of an agent's view that the others cover, averaged over a `sample` of the agents.
 
-    In a box, an agent sees the nearest image of each other. The open plane needs no sample.
+    In a box, an agent sees the nearest image of each other.
     """
-    centres, eyes = (positions - positions[0]) / radius, np.arange(len(positions))[sample]
-    box = box and tuple(side / radius for side in box)
-    if positions.shape[1] == 3:
-        return float(caps.covered_fractions(centres, tangent, eyes, box).mean())
-    if not box:
+    centres, eyes = (positions - positions[0]) / radius, np.arange(*sample.indices(len(positions)))
+    if positions.shape[1] == 2 and not box and len(eyes) == len(positions) <= _MOST_IN_TILES:
         return float(covered_fractions(as_complex(centres), tangent).mean())
-    views = (np.delete(as_complex(shortest(centres - centres[eye], box)), eye) for eye in eyes)
-    return float(np.mean([covered_fraction(offsets, tangent) for offsets in views]))
+    views, box = (
+        sectors if positions.shape[1] == 2 else caps,
+        box and tuple(side / radius for side in box),
+    )
+    return float(views.covered_fractions(centres, tangent, eyes, box).mean())
 
 
 def _hull(positions: Floats) -> scipy.spatial.ConvexHull | None:

@@ -1,10 +1,15 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import signal
 
-from hpcswarm.analysis import measures
+from hpcswarm.analysis import measures, sectors
 from hpcswarm.analysis.averages import average, mean_and_error, share_of
 from hpcswarm.analysis.groups import main_swarm
+from hpcswarm.analysis.periodic import shortest
+from hpcswarm.numerics.arcs import covered_arcs
+from hpcswarm.numerics.arrays import as_complex
 
 
 def test_the_main_swarm_is_the_longest_chain_of_links():
@@ -33,6 +38,18 @@ def test_opacity_matches_casting_rays(agents, tangent):
         fractions.append((abs(np.angle(offsets * np.exp(-1j * rays))) < half).any(axis=0).mean())
     found = measures.opacity(positions, 1.5, tangent=tangent)
     assert found == pytest.approx(np.mean(fractions), abs=1e-4)
+
+
+@given(st.integers(1, 200), st.floats(-1, 6), st.booleans(), st.booleans(), st.booleans())
+def test_sectors_give_the_exact_union_of_arcs(agents, power, tangent, periodic, on_a_lattice):
+    centres = np.random.default_rng(agents).random((agents, 2)) ** 3 * 10**power
+    centres, box = centres.round() if on_a_lattice else centres, (10**power + 1,) * 2 * periodic
+    views = (
+        np.delete(as_complex(shortest(centres - centres[eye], box)), eye) for eye in range(agents)
+    )
+    expected = [np.diff(covered_arcs(offsets, 0.0, tangent)).sum() for offsets in views]
+    found = sectors.covered_fractions(centres, tangent, np.arange(agents), box)
+    assert found == pytest.approx(expected, abs=1e-5)
 
 
 @pytest.mark.parametrize(("memory", "length"), [(0, 500), (0.9, 500), (0.99, 20_000)])
