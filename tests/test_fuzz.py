@@ -12,8 +12,10 @@ from pathlib import Path
 import click
 import numpy as np
 import pytest
+import scipy.io
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 import hpcswarm
 from hpcswarm import Chemistry, Flock, InputError, Vicsek, futures
@@ -23,6 +25,7 @@ from hpcswarm.engine.slurm import Resources
 from hpcswarm.engine.starts import load_start
 from hpcswarm.engine.sweeps.grid import Grid
 from hpcswarm.flock.steering.walls import read_walls
+from hpcswarm.learning import Network
 from hpcswarm.threat.courses import course_of
 
 EXAMPLES = 120
@@ -127,8 +130,17 @@ def saved(write, *arguments):
     return buffer.getvalue()
 
 
+def network():
+    Network.of([np.ones((3, 2))], [np.ones(2)]).save("good.npz")
+    return Path("good.npz").read_bytes()
+
+
 BINARIES = {
     "tracks.npy": (tracks, lambda: saved(np.save, np.arange(12.0).reshape(3, 2, 2))),
+    "graph.npy": (futures.read_graph, lambda: saved(np.save, np.ones((2, 2)))),
+    "graph.npz": (futures.read_graph, lambda: saved(sparse.save_npz, sparse.eye_array(2).tocsr())),
+    "graph.mtx": (futures.read_graph, lambda: saved(scipy.io.mmwrite, sparse.eye_array(2))),
+    "network.npz": (Network.load, network),
 }
 
 

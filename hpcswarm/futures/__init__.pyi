@@ -8,11 +8,8 @@ from .graphs import Graph as Graph
 from .graphs import lattice as lattice
 from .graphs import well as well
 from .landscapes import Landscape as Landscape
-from .landscapes import ascent as ascent
-from .landscapes import climb as climb
 from .landscapes import landscape as landscape
 from .mazes import maze as maze
-from .mazes import solve_maze as solve_maze
 from .mazes import wilson as wilson
 from .paths import path_counts as path_counts
 from .readers import read_channel as read_channel
@@ -20,3 +17,6 @@ from .readers import read_graph as read_graph
 from .readers import read_transitions as read_transitions
 from .sequences import empowerment as empowerment
 from .sequences import empowerments as empowerments
+from .solutions import solve_maze as solve_maze
+from .walks import ascent as ascent
+from .walks import climb as climb

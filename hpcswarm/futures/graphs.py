@@ -93,7 +93,7 @@ class Graph:
             if len(place) == 2 and (found := (self.cells == place).all(axis=1)).any():
                 return int(found.argmax())
             raise InputError(f"{node} is not a free cell: give x,y, from 0,0 at the bottom left")
-        return index_among(self.names, len(self), node, "node")
+        return _index_among(self.names, len(self), node)
 
     def label(self, index: int) -> Node:
         """The inverse of `index`."""
@@ -190,7 +190,7 @@ def numbered(labels: Array) -> tuple[Array, Integers]:
     return names.astype(str), places.reshape(labels.shape)
 
 
-def index_among(names: Array | None, count: int, wanted: object, kind: str) -> int:
+def _index_among(names: Array | None, count: int, wanted: object) -> int:
     """The place of a name or, where there are no names, a checked index."""
     text = str(wanted).strip()
     number = str(int(text)) if text.isdecimal() else None
@@ -200,7 +200,7 @@ def index_among(names: Array | None, count: int, wanted: object, kind: str) -> i
         for found in np.flatnonzero(names == spelling):
             return int(found)
     known = f"0 to {count - 1}" if names is None else ", ".join(names[:5]) + ", ..." * (count > 5)
-    raise InputError(f"there is no {kind} {text!r}: choose from {known}")
+    raise InputError(f"there is no node {text!r}: choose from {known}")
 
 
 def _text(node: str | Iterable[int] | int) -> str:

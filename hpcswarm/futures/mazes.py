@@ -1,4 +1,4 @@
-"""Perfect mazes, and how far a walk must look ahead to find their exit (§3.1.1).
+"""Perfect mazes (§3.1.1).
 
 The start is node 0, at the bottom left, and the exit is at the top right. One edge joins that to
 the gate of a reservoir, whose nodes follow the maze's.
@@ -11,22 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from hpcswarm.futures import paths
 from hpcswarm.futures.graphs import Graph, arrays_of, lattice
 from hpcswarm.futures.parameters import Maze
-from hpcswarm.futures.sums import Links, add_neighbours, arranged
-from hpcswarm.futures.ways import follows, least_horizon
 from hpcswarm.numerics.arrays import Array, Integers
-from hpcswarm.numerics.compiler import compiled, kernel
+from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.keyed import Purpose, absorb, key
-
-
-class Solution(NamedTuple):
-    """The least horizon whose walk reaches the exit, or NaN, and the steps of the way there."""
-
-    horizon: float
-    length: int
-    solved: bool
 
 
 class _Reservoir(NamedTuple):
@@ -45,39 +34,19 @@ def wilson(side: int = 20, *, seed: int | None = None) -> Graph:
 def maze(**settings: Any) -> Graph:
     """A maze with its reservoir, whose cells lie to the right. The settings are those of `Maze`."""
     plan = Maze(**settings)
-    parents = _spanning_tree(plan.side, plan.chosen_seed())
-    starts, targets = _joined(parents, _reservoir(plan.reservoir, plan.reservoir_size, plan.gate))
-    count, size = len(starts) - 1, plan.reservoir_size
+    parents, starts, targets = drawn(plan, plan.chosen_seed())
+    count, side, size = len(starts) - 1, plan.side, plan.reservoir_size
     width = math.isqrt(size - 1) + 1 if plan.reservoir == "complete" else size
-    rows, columns = np.concatenate(
-        [
-            np.divmod(np.arange(len(parents)), plan.side),
-            np.add(
-                np.divmod(np.arange(count - len(parents)), width), [[plan.side - 1], [plan.side]]
-            ),
-        ],
-        axis=1,
-    )
+    beside = np.add(np.divmod(np.arange(count - len(parents)), width), [[side - 1], [side]])
+    rows, columns = np.hstack([np.divmod(np.arange(len(parents)), side), beside])
     matrix = sparse.csr_array((np.ones(len(targets)), targets, starts), (count, count))
     return Graph(matrix, cells=np.stack([columns, rows], axis=1), start=0)
 
 
-def solve_maze(**settings: Any) -> Solution:
-    """Try each horizon in turn on `maze(**settings)`. A longer one may fail again."""
-    plan = Maze(**settings)
-    parents = _spanning_tree(plan.side, seed := plan.chosen_seed())
-    starts, targets = _joined(parents, _reservoir(plan.reservoir, plan.reservoir_size, plan.gate))
-    way, most = _way_out(parents), plan.last_horizon
-    if plan.measure == "paths":
-        plain = paths.steps_within(paths.RANGE_BITS - 1, starts)
-        horizon = _solve_by_sums(arranged(starts, targets), 1.0, way, most, plain)
-    elif plan.measure == "path-entropy":
-        horizon = _solve_by_sums(paths.for_entropy(arranged(starts, targets)), 0.0, way, most, most)
-    elif plan.measure == "end-states":
-        horizon = _solve_by_ends(starts, targets, way, most)
-    else:
-        horizon = least_horizon(maze(**settings | {"seed": seed}), way, plan.measure, most)
-    return Solution(horizon, len(way) - 1, not math.isnan(horizon))
+def drawn(plan: Maze, seed: int) -> tuple[Integers, Array, Array]:
+    """Each cell's neighbour towards the exit, and the whole graph as `arrays_of` gives it."""
+    parents = _spanning_tree(plan.side, seed)
+    return parents, *_joined(parents, _reservoir(plan.reservoir, plan.reservoir_size, plan.gate))
 
 
 @functools.lru_cache(8)
@@ -136,89 +105,3 @@ def _joined(parents: Integers, reservoir: _Reservoir) -> tuple[Array, Array]:
             targets[edge], edge = cells + reservoir.targets[own], edge + 1
         starts[cells + node + 1] = edge
     return starts, targets
-
-
-@kernel
-def _way_out(parents: Integers) -> Integers:
-    way, length = np.zeros(len(parents), np.int64), 1
-    while way[length - 1] != len(parents) - 1:
-        way[length], length = parents[way[length - 1]], length + 1
-    return way[:length]
-
-
-@kernel
-def _solve_by_sums(links: Links, first: float, way: Integers, most: int, plain: int) -> float:
-    """From the height `first` at horizon 0. The sums cannot overflow within `plain` steps."""
-    count, walk = len(links.starts) - 1, np.empty_like(way)
-    counts, sums, logs = np.full(count, first), np.empty(count), np.zeros(count)
-    powers, new_powers = np.zeros(count, np.int32), np.zeros(count, np.int32)
-    for horizon in range(1, most + 1):
-        if horizon <= plain:
-            add_neighbours(links, counts, sums)
-        else:
-            paths.add_neighbours_widely(links, counts, powers, sums, new_powers)
-            for node in range(way[-1] + 1):
-                logs[node] = paths.log_count(sums[node], new_powers[node])
-        counts, sums, powers, new_powers = sums, counts, new_powers, powers
-        if follows(links.starts, links.targets, counts if horizon <= plain else logs, way, walk):
-            return horizon
-    return math.nan
-
-
-@kernel
-def _solve_by_ends(starts: Array, targets: Array, way: Integers, most: int) -> float:
-    """A node that is reached in t steps is reached in t + 2 too, so first arrivals tell all.
-
-    Those of walks that pass the gate are the exit's own, delayed by the distance to the exit.
-    """
-    count, cells, last = len(starts) - 1, way[-1] + 1, len(way) - 1
-    outside = _arrivals(starts, targets, way[-1], count, most)
-    inside = _arrivals(starts, targets, way[-1], cells, most)
-    settled = 0
-    while settled < most and outside[settled]:
-        settled += 1
-    # Beyond this, the counts only alternate.
-    most = min(most, settled + len(way) + 2)
-    # Only the way and its neighbours matter.
-    nodes, delays = np.empty(4 * len(way), np.int64), np.empty(4 * len(way), np.int64)
-    nodes[0], delays[0], needed = 0, last, 1
-    for k in range(last):
-        for node in targets[starts[way[k]] : starts[way[k] + 1]]:
-            if not k or node != way[k - 1]:
-                nodes[needed] = node
-                delays[needed], needed = last - k + (-1 if node == way[k + 1] else 1), needed + 1
-    ends = np.empty((needed, most + 1), np.int32)
-    for k in range(needed):
-        own = _arrivals(starts, targets, nodes[k], cells, most)
-        for steps in range(delays[k], most + 1):
-            own[steps] += outside[steps - delays[k]] - inside[steps - delays[k]]
-        for steps in range(most + 1):
-            ends[k, steps] = own[steps] + (ends[k, steps - 2] if steps >= 2 else 0)
-    heights, walk = np.zeros(count), np.empty_like(way)
-    for horizon in range(1, most + 1):
-        for k in range(needed):
-            heights[nodes[k]] = ends[k, horizon]
-        if follows(starts, targets, heights, way, walk):
-            return horizon
-    return math.nan
-
-
-@compiled
-def _arrivals(starts: Array, targets: Array, source: int, count: int, most: int) -> Array:
-    """Per number of steps, the nodes below `count` that no fewer steps of its parity reach."""
-    arrivals, queue = np.zeros(most + 1, np.int32), np.empty(2 * count + 1, np.uint32)
-    # Nodes beyond `count` are one node, which is seen already.
-    seen = np.zeros((2, count + 1), np.bool_)
-    queue[0], seen[0, source], seen[0, count], seen[1, count] = source, True, True, True
-    head, tail = 0, 1
-    for steps in range(most + 1):
-        if head == tail:
-            break
-        arrivals[steps], level, head = tail - head, queue[head:tail], tail
-        known = seen[(steps + 1) % 2]
-        for node in level:
-            for edge in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
-                queue[tail] = other = np.uint64(min(targets[edge], count))
-                tail += not known[other]
-                known[other] = True
-    return arrivals

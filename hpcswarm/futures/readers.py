@@ -1,8 +1,8 @@
 """Users' graphs, maps, channels and tables of transitions."""
 
 import contextlib
+import io
 import re
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from hpcswarm.futures.actions import Transitions
 from hpcswarm.futures.channels import off_one
 from hpcswarm.futures.graphs import Graph
 from hpcswarm.parameters import PathLike
+from hpcswarm.tables.binary import decoding
 
 _NODE = "(node|vertex|state)?(id|name)?"
 _CHANCE = "p|prob|probability|probabilities|chance"
@@ -112,18 +113,12 @@ def _is_matrix(path: Path) -> bool:
 
 
 def _read_matrix(path: Path) -> Any:
-    read: Any = {".npz": sparse.load_npz, ".npy": np.load, ".mtx": scipy.io.mmread}[
-        path.suffix.lower()
-    ]
-    try:
-        return read(path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from None
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        raise InputError(
-            f"{path} holds no matrix: write it with scipy.sparse.save_npz, numpy.save or "
-            "scipy.io.mmwrite"
-        ) from None
+    remedy = "write it with scipy.sparse.save_npz, numpy.save or scipy.io.mmwrite"
+    with decoding(path, f"holds no matrix: {remedy}"):
+        if path.suffix.lower() != ".mtx":
+            return np.load(path) if path.suffix.lower() == ".npy" else sparse.load_npz(path)
+        # scipy's parser crashes on a NUL, and on a last line that does not end.
+        return scipy.io.mmread(io.BytesIO(path.read_bytes().replace(b"\0", b"?") + b"\n"))
 
 
 def _is_map(lines: list[tuple[int, str]]) -> bool:

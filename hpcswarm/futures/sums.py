@@ -12,7 +12,7 @@ from hpcswarm.numerics.compiler import borrowing, compiled, kernel
 from hpcswarm.numerics.lanes import WIDTH, fill, load, prefetch, store
 
 # Teams are formed among so many consecutive nodes, which keeps their neighbours in the cache.
-_WINDOW, _DEGREES, _TEAM = 1024, 64, 4
+_WINDOW, _DEGREES, _TEAM = 8192, 64, 4
 # Scattered neighbours keep the processor from reading ahead in the teams by itself.
 _AHEAD = 256
 
@@ -63,7 +63,8 @@ def _teams(starts: Array, targets: Array, is_loose: Array) -> Array:
     """A team that is short of members repeats its last."""
     # Memory that is not reached costs nothing.
     teams, end = np.empty((1 + _TEAM) * len(is_loose) + _TEAM * len(targets), np.uint32), 0
-    waiting, counts = np.empty((_DEGREES + 1, _WINDOW), np.uint32), np.zeros(_DEGREES + 1, np.int64)
+    waiting = np.empty((_DEGREES + 1, min(_WINDOW, len(is_loose)) + 1), np.uint32)
+    counts = np.zeros(_DEGREES + 1, np.int64)
     for window in range(0, len(is_loose), _WINDOW):
         for node in range(window, min(window + _WINDOW, len(is_loose))):
             kind = min(np.int64(starts[node + 1]) - starts[node], _DEGREES)

@@ -12,7 +12,7 @@ import numpy as np
 
 from hpcswarm.futures import differences, ends
 from hpcswarm.futures.graphs import Graph, arrays_of
-from hpcswarm.futures.landscapes import ascend
+from hpcswarm.futures.walks import follows
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.lanes import WIDTH
@@ -27,12 +27,6 @@ class _Stretch:
     sources: list[int]
     chances: Floats
     steps: int = 0
-
-
-@kernel
-def follows(starts: Array, targets: Array, heights: Floats, way: Integers, walk: Integers) -> bool:
-    """Whether the walk gets from a way's first node to its last. A tree has no second way."""
-    return bool(ascend(starts, targets, heights, way[0], walk) == len(way) and walk[-1] == way[-1])
 
 
 def least_horizon(graph: Graph, way: Integers, measure: str, most: int) -> float:

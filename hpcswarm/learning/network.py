@@ -1,7 +1,6 @@
 """A network as plain arrays, and a forward pass whose bits are the same on every CPU."""
 
 import itertools
-import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -14,6 +13,7 @@ from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.numerics.compiler import borrowing, kernel
 from hpcswarm.numerics.lanes import WIDTH, empty_rows, fill, load, maximum, store
 from hpcswarm.parameters import PathLike
+from hpcswarm.tables.binary import decoding
 
 
 class Network(NamedTuple):
@@ -42,15 +42,15 @@ class Network(NamedTuple):
     @classmethod
     def load(cls, path: PathLike) -> Self:
         """Read what `save` wrote."""
-        try:
-            with Path(path).expanduser().open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-                layers = range(max(1, sum(name.startswith("weights_") for name in arrays)))
-                weights = [arrays[f"weights_{k}"] for k in layers]
-                return cls.of(weights, [arrays[f"biases_{k}"] for k in layers])
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}; give a network's .npz file") from None
-        except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{path} is not a network's .npz file: {error.args[0]}") from None
+        path = Path(path).expanduser()
+        complaint = "is not a network: give an .npz file of plain arrays weights_0, biases_0, ..."
+        with decoding(path, complaint), np.lib.npyio.NpzFile(path) as arrays:
+            layers = range(max(1, sum(name.startswith("weights_") for name in arrays)))
+            parts = ([arrays[f"{part}_{k}"] for k in layers] for part in ("weights", "biases"))
+            try:
+                return cls.of(*parts)
+            except InputError as error:
+                raise InputError(f"{path} is not a network: {error}") from None
 
     def save(self, path: PathLike, **notes: str) -> None:
         """Write an .npz file of `weights_0`, `biases_0`, `weights_1`, ... and any texts."""

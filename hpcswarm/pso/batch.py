@@ -1,10 +1,9 @@
 """Many independent runs on a built-in test function, a vector of them at a time."""
 
-import dataclasses
 import math
 import operator
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,8 +24,7 @@ PER_RUN = ("omega", "alpha1", "alpha2", "epsilon", "sigma", "velocity_span")
 """The parameters that may differ between the runs of one call."""
 
 
-@dataclasses.dataclass(frozen=True)
-class Trials:
+class Trials(NamedTuple):
     """What `trials` gave. Each array has a row for each run.
 
     Attributes:

@@ -1,10 +1,12 @@
 """A particle swarm's parameters (Erskine 2016, §3.1.1 and §4.3.1)."""
 
-from typing import Literal, NamedTuple
+import os
+from typing import Any, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from hpcswarm.parameters import Parameters
+from hpcswarm.usercode import located
 
 Boundary = Literal["none", "penalty", "bounce", None]
 Metric = Literal["speed", "centroid", "pairs"]
@@ -115,6 +117,69 @@ class Rules(Parameters):
     def memory_in(self, dim: int) -> float:
         """An upper estimate of the bytes that a run needs in so many dimensions."""
         return 100.0 * self.settled.particles * (dim + 1)
+
+
+class Task(Parameters):
+    """What to minimise, and where."""
+
+    function: str = Field(
+        "rastrigin",
+        description="A test function, such as cec2013:12 or sphere, or your own as file.py:name "
+        "or module:name.",
+    )
+    dim: int | None = Field(
+        None, ge=1, le=1_000_000, description="Dimensions; by default one per bound, or else 10."
+    )
+    bounds: str | None = Field(
+        None, description="low:high for all coordinates, or for each, as in -5:5,0:1."
+    )
+    vectorized: Literal["no", "rows", "columns"] = Field(
+        "no", description="Whether your function takes a point, points (n, dim) or (dim, n)."
+    )
+    data: str | None = Field(None, description="A folder with the organisers' CEC2013 files.")
+
+    @field_validator("function")
+    @classmethod
+    def _locate_function(cls, text: str) -> str:
+        return located(text) if is_users(text) else text.lower()
+
+    @field_validator("data", mode="before")
+    @classmethod
+    def _locate_data(cls, folder: Any) -> Any:
+        is_path = isinstance(folder, str | os.PathLike)
+        return os.path.abspath(os.path.expanduser(folder)) if is_path else folder
+
+    @model_validator(mode="after")
+    def _check_bounds(self) -> Self:
+        count = len(self.pairs)
+        if is_users(self.function) and not count:
+            raise ValueError(
+                f"function = {self.function}: one of your own needs bounds, as in --bounds=-5:5"
+            )
+        if count == 1 and self.dim is None:
+            raise ValueError(f"bounds = {self.bounds}: give dim too, or a pair for each coordinate")
+        if count > 1 and self.dim not in (None, count):
+            raise ValueError(f"dim = {self.dim}: there are {count} bounds; leave dim out")
+        return self
+
+    @property
+    def pairs(self) -> list[tuple[float, float]]:
+        """The bounds as they were given: none, one pair for all coordinates, or one for each."""
+        texts = [] if self.bounds is None else [pair.split(":") for pair in self.bounds.split(",")]
+        try:
+            return [(float(low), float(high)) for low, high in texts]
+        except ValueError:
+            raise ValueError(f"bounds = {self.bounds}: write them as -5:5 or -5:5,0:1") from None
+
+    @property
+    def dimensions(self) -> int:
+        """The number of coordinates."""
+        return self.dim or len(self.pairs) or 10
+
+
+def is_users(function: str) -> bool:
+    """Whether a text names a user's function, and not a test function."""
+    return ":" in function and not function.lower().startswith("cec2013:")
 
 
 class Goals(Parameters):

@@ -12,9 +12,10 @@ from hpcswarm.model import Spread, State
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.pso import layout as at
 from hpcswarm.pso.functions import by_name
-from hpcswarm.pso.layout import Swarm, keys_of, new_swarm, setting_of
+from hpcswarm.pso.layout import Setting, Swarm, keys_of, new_swarm, setting_of
 from hpcswarm.pso.model import ParticleSwarm
 from hpcswarm.pso.objective import Objective, checked_bounds
+from hpcswarm.pso.parameters import is_users
 from hpcswarm.pso.search import ask, early_ending, report, tell
 from hpcswarm.usercode import UserFunction, require_signature
 
@@ -35,21 +36,20 @@ class Problem(NamedTuple):
 
 def problem_of(model: ParticleSwarm) -> Problem:
     """What a model minimises. This runs the user's file, once in each process."""
-    is_users, pairs = bool(model.user_code()), tuple(model.pairs)
-    return _problem(model.function, is_users, model.dimensions, pairs, model.vectorized, model.data)
+    pairs = tuple(model.pairs)
+    return _problem(model.function, model.dimensions, pairs, model.vectorized, model.data)
 
 
 @functools.lru_cache(64)
 def _problem(
     name: str,
-    is_users: bool,
     dim: int,
     pairs: tuple[tuple[float, float], ...],
     vectorized: str,
     data: str | None,
 ) -> Problem:
     box = np.resize(checked_bounds(pairs), (dim, 2)) if pairs else None
-    if not is_users:
+    if not is_users(name):
         test = by_name(name, dim, data)
         boxes = (test.bounds, test.start_bounds) if box is None else (box, box)
         return Problem(dataclasses.replace(test, minimum=0.0), test.minimum, *boxes)
@@ -57,6 +57,13 @@ def _problem(
     function = UserFunction(name).loaded
     require_signature(function, "x")
     return Problem(Objective(function, "point" if vectorized == "no" else vectorized), 0, box, box)
+
+
+@functools.lru_cache(64)
+def _prepared(model: ParticleSwarm) -> tuple[Problem, Setting]:
+    """Making these would take a fifth of each step."""
+    problem = problem_of(model)
+    return problem, setting_of(model, problem.bounds, problem.start)
 
 
 def first_state(model: ParticleSwarm) -> State:
@@ -67,8 +74,7 @@ def first_state(model: ParticleSwarm) -> State:
 
 def step(model: ParticleSwarm, state: State, step: int, seed: int, spread: Spread) -> State:
     """One iteration, whose evaluations the ranks share."""
-    problem = problem_of(model)
-    swarm, setting = _swarm_of(state, seed), setting_of(model, problem.bounds, problem.start)
+    (problem, setting), swarm = _prepared(model), _swarm_of(state, seed)
     points = ask(swarm, setting, step, float(model.maxfev or math.inf))
     if not len(points):
         costs = np.empty(0)

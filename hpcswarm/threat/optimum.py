@@ -4,7 +4,6 @@ S is a Gaussian measure of a convex set that the drift shifts, so ln S is concav
 has one maximum.
 """
 
-import dataclasses
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -25,8 +24,7 @@ from hpcswarm.threat.passage import Passage, first_passage
 _LEVELS, _MOST_STEPS = 10, 200
 
 
-@dataclasses.dataclass(frozen=True)
-class Escape:
+class Escape(NamedTuple):
     """A drift, and what it achieves.
 
     Attributes:
@@ -42,7 +40,7 @@ class Escape:
     energy: float
     fitness: float
     relative_error: float
-    passage: Passage = dataclasses.field(repr=False)
+    passage: Passage
 
     def drift(self, times: ArrayLike) -> Any:
         """v(t), for a number or an array."""
@@ -129,7 +127,7 @@ def optimal_escape(
         captured = escape.capture_probability
         apart = _relative(abs(captured - best.captured), captured) + escape.relative_error
         if (error := max(error, apart)) <= choice.tolerance:
-            return dataclasses.replace(escape, relative_error=error)
+            return escape._replace(relative_error=error)
     raise only_within(choice.tolerance, error)
 
 

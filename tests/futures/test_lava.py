@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hpcswarm import InputError
 from hpcswarm.futures import lava
-from hpcswarm.futures.lava import Board, network, rules, values
+from hpcswarm.futures.lava import Board, rules, values
 from hpcswarm.futures.parameters import Valuation
 from hpcswarm.learning import Network
 
@@ -99,7 +99,7 @@ def test_sampled_values_scatter_round_the_exact_one():
 @pytest.mark.parametrize("horizon", [1, 4, 6])
 def test_the_search_skips_only_boards_that_are_seven_errors_too_low(horizon):
     valuation = Valuation(horizon=horizon, rollouts=50, waiting=False)
-    numbers = np.r_[network.random_boards(200, 0.9, 1), shelter(2, 2).number()]
+    numbers = np.r_[rules.random_boards(200, 0.9, 1), shelter(2, 2).number()]
     judge = values.judge_of(valuation, sampled=True)
     found = values.values_of(np.arange(400 * len(numbers)), numbers.repeat(400), judge, 1)
     assert 7 * found.reshape(-1, 400).std(axis=1).max() < values._SEVEN_ERRORS / 50**0.5
@@ -152,7 +152,7 @@ def test_most_agents_survive():
 @pytest.mark.slow
 def test_a_network_learns_the_values_and_plays_by_them():
     weights = lava.train(states=100_000, epochs=6, seed=1)
-    exact = values.values_of(network.random_boards(1000, 0.9, 5), values.judge_of(Valuation()), 0)
+    exact = values.values_of(rules.random_boards(1000, 0.9, 5), values.judge_of(Valuation()), 0)
     assert lava.misfit(weights) < 0.4 * exact.std()
     game = lava.play(seed=1, network=weights, start=Board((4, 0), ((1, 2), (3, 2), (2, 1), (2, 4))))
     assert lava.value(game.boards[-1]) > 0.11

@@ -62,7 +62,7 @@ def test_saved_weights_are_plain_arrays(tmp_path):
         ({"other": [1]}, "weights_0"),
         ({"weights_0": np.ones((2, 3)), "biases_0": np.ones(2)}, "shape"),
         ({"weights_0": [[np.nan]], "biases_0": [0]}, "finite"),
-        ({"weights_0": np.array([[None]]), "biases_0": [0]}, "allow_pickle"),
+        ({"weights_0": np.array([[None]]), "biases_0": [0]}, "plain arrays"),
     ],
 )
 def test_other_files_are_refused(tmp_path, arrays, complaint):

@@ -16,6 +16,7 @@ from hpcswarm.learning import Learner, Network, shuffled
 from hpcswarm.learning.training import CHUNK
 from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.parameters import Progress
+from hpcswarm.tables.binary import decoding
 
 THESIS_LAYERS = (200, 100, 50, 25)
 
@@ -160,7 +161,5 @@ def _flat(rows: Array) -> tuple[Array, Array, Integers]:
 def _loaded(run: Array | Path) -> Array:
     if not isinstance(run, Path):
         return run
-    try:
+    with decoding(run, "is damaged: delete it, and gather again to replace it"):
         return np.asarray(np.load(run))
-    except (EOFError, ValueError):
-        raise InputError(f"{run} is damaged: delete it, and gather again to replace it") from None

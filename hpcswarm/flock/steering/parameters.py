@@ -9,7 +9,6 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from hpcswarm.errors import InputError
 from hpcswarm.flock.rules import Rules
 from hpcswarm.model import State
 
@@ -87,23 +86,19 @@ class Steering(Rules):
     def _check_steering(self) -> Self:
         aims = [name for name in ("steer", "path", "goal") if getattr(self, name)]
         if len(aims) > 1 or (self.steer and self.walls):
-            raise InputError(f"{' and '.join([*aims, 'walls'][:2])} both set the course: give one")
+            raise ValueError(f"{' and '.join([*aims, 'walls'][:2])} both set the course: give one")
         needs = {
             "origin": (self.has_course and not self.path, "a goal, or walls and no path"),
             "steer_limit": (self.has_course, "a path, a goal or walls"),
         }
         for name in ("meta_horizon", "meta_step", "margin"):
             needs[name] = (self.plans_route, "walls, and no path or goal")
+        defaults = Steering.model_fields
         for name, (applies, condition) in needs.items():
-            if (
-                not applies
-                and (value := getattr(self, name)) != Steering.model_fields[name].default
-            ):
-                raise InputError(
-                    f"{name} = {value}: this has no effect unless there is {condition}"
-                )
+            if not applies and (value := getattr(self, name)) != defaults[name].default:
+                raise ValueError(f"{name} = {value}: this has no effect without {condition}")
         if self.has_course and self.tightest_turn < math.radians(0.01):
-            raise InputError(f"turn = {self.turn:g}: too small to follow a path")
+            raise ValueError(f"turn = {self.turn:g}: too small to follow a path")
         return self
 
     def input_files(self) -> tuple[str, ...]:

@@ -136,9 +136,8 @@ class Planner:
     def _looked_up(self, places: Complexes, turns: Integers) -> Floats:
         """The nearest pose's value. A pose beyond the lattice is taken to be free of the walls."""
         cells = (places - self._corner) * (1 / self._cell)
-        columns, rows, headings = np.rint([cells.real, cells.imag, self._in_bins(turns)]).astype(
-            int
-        )
+        nearest = np.rint([cells.real, cells.imag, self._in_bins(turns)])
+        columns, rows, headings = nearest.astype(int)
         _, width, height = self._surviving.shape
         within = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
         found = self._surviving[headings % _HEADINGS, columns * within, rows * within]

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hpcswarm.errors import InputError
-from hpcswarm.futures.lava.network import random_boards, require_fit, table_of
-from hpcswarm.futures.lava.rules import Board, flood
+from hpcswarm.futures.lava.network import require_fit, table_of
+from hpcswarm.futures.lava.rules import Board, flood, random_boards
 from hpcswarm.futures.lava.values import (
     TABLE_BYTES,
     Judge,

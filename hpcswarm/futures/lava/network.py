@@ -7,13 +7,12 @@ import numpy as np
 
 from hpcswarm.errors import InputError
 from hpcswarm.futures.lava import rules
-from hpcswarm.futures.lava.rules import BLOCKS, CELLS, GLOVED, GLOVES, SIDE
+from hpcswarm.futures.lava.rules import BLOCKS, CELLS, GLOVED, SIDE, random_boards
 from hpcswarm.futures.lava.values import TABLE_BYTES, judge_of, values_of
 from hpcswarm.futures.parameters import Schooling, Valuation
 from hpcswarm.learning import Learner, Network, shuffled
 from hpcswarm.numerics.arrays import Array, Floats, Integers
-from hpcswarm.numerics.compiler import kernel
-from hpcswarm.numerics.keyed import Purpose, uniform, uniforms
+from hpcswarm.numerics.keyed import Purpose, uniforms
 from hpcswarm.parallel.team import Comm, Team, team_of
 from hpcswarm.parameters import Progress
 
@@ -65,12 +64,6 @@ def _trained(plan: Schooling, team: Team, progress: Progress | None) -> Network:
     )
 
 
-def random_boards(count: int, gloved_part: float, seed: int) -> Integers:
-    """The numbers of uniform boards, in some of which the agent has the gloves."""
-    cells, gloved = _scattered(count, gloved_part, seed)
-    return rules.numbers_of(cells, gloved)
-
-
 def features(boards: Integers, orders: Integers | int = 0) -> Array:
     """The agent's place, the offsets of the blocks, and whether it has the gloves.
 
@@ -113,17 +106,3 @@ def _table(sizes: bytes, values: bytes) -> Floats:
     chunks = np.array_split(np.arange(2 * GLOVED), 256)
     # No value is negative, which leaves such numbers to mark those that are unknown.
     return np.concatenate([network(features(chunk))[:, 0] for chunk in chunks], dtype=float).clip(0)
-
-
-@kernel
-def _scattered(count: int, gloved_part: float, seed: int) -> tuple[Array, Array]:
-    cells, gloved = np.empty((count, 1 + BLOCKS), np.uint8), np.empty(count, np.bool_)
-    for board in range(count):
-        gloved[board] = uniform(seed, Purpose.START_POSITION, board, 0) < gloved_part
-        taken, placed, draws = 0 if gloved[board] else 1 << GLOVES, 0, 0
-        while placed <= BLOCKS:
-            draws += 1
-            cell = int(CELLS * uniform(seed, Purpose.START_POSITION, board, draws))
-            if not taken >> cell & 1:
-                cells[board, placed], taken, placed = cell, taken | 1 << cell, placed + 1
-    return cells, gloved

@@ -13,6 +13,7 @@ from scipy import ndimage
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Flags, Integers
 from hpcswarm.numerics.compiler import inlined, kernel
+from hpcswarm.numerics.keyed import Purpose, uniform
 from hpcswarm.numerics.lanes import trailing_zeros
 
 SIDE, BLOCKS = 6, 4
@@ -87,6 +88,25 @@ def numbers_of(cells: Integers, gloved: Flags | bool) -> Integers:
     """The numbers of boards, from a row for each with the cells of the agent and the blocks."""
     ranks: Integers = _RANKS[range(BLOCKS), np.sort(cells[:, 1:])].sum(axis=1)
     return GLOVED * np.asarray(gloved, np.int64) + CELLS * ranks + cells[:, 0]
+
+
+def random_boards(count: int, gloved_part: float, seed: int) -> Integers:
+    """The numbers of uniform boards, in some of which the agent has the gloves."""
+    return numbers_of(*_scattered(count, gloved_part, seed))
+
+
+@kernel
+def _scattered(count: int, gloved_part: float, seed: int) -> tuple[Array, Array]:
+    cells, gloved = np.empty((count, 1 + BLOCKS), np.uint8), np.empty(count, np.bool_)
+    for board in range(count):
+        gloved[board] = uniform(seed, Purpose.START_POSITION, board, 0) < gloved_part
+        taken, placed, draws = 0 if gloved[board] else 1 << GLOVES, 0, 0
+        while placed <= BLOCKS:
+            draws += 1
+            cell = int(CELLS * uniform(seed, Purpose.START_POSITION, board, draws))
+            if not taken >> cell & 1:
+                cells[board, placed], taken, placed = cell, taken | 1 << cell, placed + 1
+    return cells, gloved
 
 
 @functools.cache

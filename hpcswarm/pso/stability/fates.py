@@ -11,7 +11,7 @@ from hpcswarm.numerics.lanes import WIDTH, any_lane, fill, maximum, minimum, sto
 from hpcswarm.parallel.team import Comm, Team, team_of
 from hpcswarm.pso.stability.parameters import Bounds, Particle, Question, Sampling
 from hpcswarm.pso.stability.sampling import (
-    Estimate,
+    Sampled,
     draw_pulls,
     each_sample,
     on_unit_circle,
@@ -22,7 +22,7 @@ from hpcswarm.pso.stability.sampling import (
 _LOST = 1e150
 
 
-class Escape(NamedTuple):
+class Fates(NamedTuple):
     """The shares of particles that escaped, were captured, or did neither in time.
 
     Attributes:
@@ -48,7 +48,7 @@ def escape_probability(
     seed: int | None = None,
     comm: Comm = None,
     threads: int | None = None,
-) -> Escape:
+) -> Fates:
     """How often a particle from the unit circle gets beyond `far` before it gets within `near`.
 
     Args:
@@ -57,7 +57,7 @@ def escape_probability(
     """
     with team_of(comm, threads) as team:
 
-        def plan() -> Escape:
+        def plan() -> Fates:
             particle = Particle(omega=omega, alpha1=alpha1, alpha2=alpha2)
             bounds = Bounds(near=near, far=far)
             asked = Sampling(samples=samples, steps=steps, seed=seed)
@@ -66,7 +66,7 @@ def escape_probability(
             escaped, captured = ~(squares < outer * outer), squares < inner * inner
             share, error = share_of(int(escaped.sum()), asked.samples)
             undecided = float((~escaped & ~captured).mean())
-            return Escape(share, float(captured.mean()), undecided, error, chosen)
+            return Fates(share, float(captured.mean()), undecided, error, chosen)
 
         return team.lead(plan)
 
@@ -82,7 +82,7 @@ def convergence_probability(
     seed: int | None = None,
     comm: Comm = None,
     threads: int | None = None,
-) -> Estimate:
+) -> Sampled:
     """How often a particle that starts 1 from g ends within 1 of the line from g to p.
 
     Distances are in the (x, v) plane. The particle is neutrally stable where this is ½.
@@ -93,12 +93,12 @@ def convergence_probability(
     """
     with team_of(comm, threads) as team:
 
-        def plan() -> Estimate:
+        def plan() -> Sampled:
             particle = Particle(omega=omega, alpha1=alpha1, alpha2=alpha2)
             asked = Sampling(samples=samples, steps=steps, seed=seed)
             chosen, apart = asked.chosen_seed(), Question(gap=gap).gap or 0.0
             squares = _follow(team, particle, apart, 0.0, _LOST, asked, chosen)
-            return Estimate(*share_of(int(np.sum(squares < 1)), asked.samples), chosen)
+            return Sampled(*share_of(int(np.sum(squares < 1)), asked.samples), chosen)
 
         return team.lead(plan)
 

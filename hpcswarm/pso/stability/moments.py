@@ -16,7 +16,7 @@ from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.pso.stability.parameters import Particle, Population, Sampling
 from hpcswarm.pso.stability.recursion import Recursion, portable
 from hpcswarm.pso.stability.sampling import (
-    Estimate,
+    Sampled,
     draw_pulls,
     each_sample,
     on_unit_circle,
@@ -71,7 +71,7 @@ def generalised_exponent(
     seed: int | None = None,
     comm: Comm = None,
     threads: int | None = None,
-) -> Estimate:
+) -> Sampled:
     """L(q), the growth per step of log E|z|^q, by the resampled Monte Carlo of appendix E.
 
     Args:
@@ -81,7 +81,7 @@ def generalised_exponent(
     """
     with team_of(comm, threads) as team:
 
-        def plan() -> Estimate:
+        def plan() -> Sampled:
             recursion = Recursion.of(Particle(omega=omega, alpha1=alpha1, alpha2=alpha2))
             asked = Population(order=order, walkers=walkers, steps=steps, seed=seed)
             size, chosen = math.ceil(asked.walkers / WIDTH), asked.chosen_seed()
@@ -89,7 +89,7 @@ def generalised_exponent(
             mean, error = mean_and_error(team.map(_resampled, _POPULATIONS, *arguments))
             # A population's growth is unbiased, so its logarithm is low by half its variance.
             bias = asked.steps * _POPULATIONS * error * error / 2
-            return Estimate(mean + bias, math.sqrt(error * error + bias * bias / 4), chosen)
+            return Sampled(mean + bias, math.sqrt(error * error + bias * bias / 4), chosen)
 
         return team.lead(plan)
 

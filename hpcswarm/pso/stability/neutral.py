@@ -7,7 +7,7 @@ from hpcswarm.parameters import Seeded
 from hpcswarm.pso.stability.curves import crossing, mean_square_alpha
 from hpcswarm.pso.stability.fates import convergence_probability
 from hpcswarm.pso.stability.parameters import Ray
-from hpcswarm.pso.stability.sampling import Estimate
+from hpcswarm.pso.stability.sampling import Sampled
 
 
 def neutral_alpha(
@@ -20,7 +20,7 @@ def neutral_alpha(
     seed: int | None = None,
     comm: Comm = None,
     threads: int | None = None,
-) -> Estimate:
+) -> Sampled:
     """The α above which `convergence_probability` falls below ½. It is NaN if none reaches ½.
 
     Args:
@@ -29,7 +29,7 @@ def neutral_alpha(
     """
     with team_of(comm, threads) as team:
 
-        def plan() -> Estimate:
+        def plan() -> Sampled:
             ray, chosen = Ray(omega=omega, split=split), Seeded(seed=seed).chosen_seed()
 
             def diverging(alpha: float) -> float:
@@ -40,10 +40,10 @@ def neutral_alpha(
             # At the very smallest α a particle coasts and never arrives, so the search comes down.
             trials = (mean_square_alpha(omega, split) / 2**k for k in range(12))
             if not (inside := next((alpha for alpha in trials if diverging(alpha) < 0), 0)):
-                return Estimate(math.nan, math.nan, chosen)
+                return Sampled(math.nan, math.nan, chosen)
             alpha = crossing(diverging, inside, 1e-4)
             slope = (diverging(1.03 * alpha) - diverging(0.97 * alpha)) / (0.06 * alpha)
-            return Estimate(
+            return Sampled(
                 alpha, 0.5 / math.sqrt(samples) / slope if slope > 0 else math.nan, chosen
             )
 

@@ -6,8 +6,6 @@ from pydantic import Field, model_validator
 
 from hpcswarm.parameters import Parameters, Seeded
 
-Method = Literal["monte-carlo", "measure"]
-
 MOST_STEPS = 1e11
 """A call has no checkpoints, so its products may take only about as long as lies between two."""
 
@@ -61,7 +59,7 @@ class Ray(Parameters):
 class Estimator(Seeded):
     """How the Lyapunov exponent is found."""
 
-    method: Method = Field(
+    method: Literal["monte-carlo", "measure"] = Field(
         "monte-carlo", description="Multiply random matrices, or solve for the invariant measure."
     )
     tolerance: float = Field(2e-5, gt=0, description="Monte Carlo runs to this standard error.")

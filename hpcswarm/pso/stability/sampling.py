@@ -15,7 +15,7 @@ from hpcswarm.numerics.streams import Streams, streams, uniform_pair
 from hpcswarm.parallel.team import Team
 
 
-class Estimate(NamedTuple):
+class Sampled(NamedTuple):
     """A value, its standard error, and the seed that gives it again."""
 
     value: float

@@ -1,13 +1,12 @@
 """Whether a particle is stable, and how far from the edge."""
 
-import dataclasses
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.pso.stability import curves
 from hpcswarm.pso.stability.measure import invariant_measure
 from hpcswarm.pso.stability.moments import mean_square_exponent
-from hpcswarm.pso.stability.parameters import Estimator, Method, Particle
+from hpcswarm.pso.stability.parameters import Estimator, Particle
 from hpcswarm.pso.stability.products import run_to_tolerance
 from hpcswarm.pso.stability.recursion import RESOLUTION, Recursion
 
@@ -18,8 +17,7 @@ _MEANINGS = {
 }
 
 
-@dataclasses.dataclass(frozen=True)
-class Stability:
+class Stability(NamedTuple):
     """The Lyapunov exponent of a particle. Printed, it says in words what that means.
 
     Attributes:
@@ -29,7 +27,7 @@ class Stability:
     """
 
     particle: Particle
-    method: Method
+    method: str
     exponent: float
     error: float
     steps: int = 0
