@@ -44,7 +44,7 @@ class Network(NamedTuple):
         """Read what `save` wrote."""
         path = Path(path).expanduser()
         complaint = "is not a network: give an .npz file of plain arrays weights_0, biases_0, ..."
-        with decoding(path, complaint), np.lib.npyio.NpzFile(path) as arrays:
+        with decoding(path, complaint), path.open("rb") as file, np.load(file) as arrays:
             layers = range(max(1, sum(name.startswith("weights_") for name in arrays)))
             parts = ([arrays[f"{part}_{k}"] for k in layers] for part in ("weights", "biases"))
             try:
