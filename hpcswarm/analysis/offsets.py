@@ -1,4 +1,4 @@
-"""The offsets of all agents from one, a vector at a time."""
+"""Offsets between agents, a vector at a time."""
 
 import math
 
@@ -20,5 +20,10 @@ def padded_rows(positions: Floats) -> Floats:
 @inlined
 def offsets_from(rows: Floats, axis: int, first: int, eye: int, sides: Sides) -> Lanes:
     """Along one axis, from an agent to the nearest images of those from `first` on."""
-    offsets, side = load(rows[axis], first) - rows[axis, eye], sides[axis]
+    return nearest_image(load(rows[axis], first) - rows[axis, eye], sides[axis])
+
+
+@inlined
+def nearest_image(offsets: Lanes, side: float) -> Lanes:
+    """`periodic.shortest` along one axis, whose side is infinite in open space."""
     return offsets - side * nearest(offsets * (1 / side)) if side < math.inf else offsets

@@ -1,4 +1,4 @@
-"""How much of each agent's view the others cover in the plane."""
+"""Opacity in the open plane, sixteen eyes at a time: the quickest way for a small swarm."""
 
 import numpy as np
 
@@ -39,15 +39,8 @@ def _look_from_each(centres: Complexes, order: Integers, tangent: bool) -> Float
             if views.errors[k] == UNKNOWN:
                 offsets = offsets_from(eyes, tile, k, discs)
                 offsets[tile * WIDTH + k] = offsets[-1]
-                fraction = covered_fraction(offsets[:-1], tangent)
+                fraction = 0.0
+                for arc in covered_arcs(offsets[:-1], 0.0, tangent):
+                    fraction += arc[1] - arc[0]
             fractions[order[tile * WIDTH + k]] = fraction
     return fractions
-
-
-@kernel
-def covered_fraction(offsets: Complexes, tangent: bool) -> float:
-    """The part of the view from 0 that discs of radius 1 cover."""
-    fraction = 0.0
-    for arc in covered_arcs(offsets, 0.0, tangent):
-        fraction += arc[1] - arc[0]
-    return fraction

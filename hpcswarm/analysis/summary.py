@@ -17,6 +17,7 @@ from hpcswarm.analysis.tracks import Frame, Tracks
 from hpcswarm.errors import InputError, unknown
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.parallel.team import Team
+from hpcswarm.parameters import Progress
 
 MEASURES = (
     *("present", "groups", "main_size", "main_fraction", "order", "milling", "speed", "opacity"),
@@ -67,7 +68,7 @@ def measure_tracks(
     indices: range,
     names: Sequence[str],
     team: Team,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Measurements:
     """From within a plan, measure some frames. Rank 0 reads them, and all ranks share them."""
     for name in names:

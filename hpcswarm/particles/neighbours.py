@@ -1,16 +1,8 @@
 """Who is within a radius of whom, in two or three dimensions, in open space or a periodic box.
 
-`sort_into_cells` gives each particle a *slot*, so that a row of cells is a run of slots. A kernel
-then visits one particle's neighbours, itself included, `LANES` at a time:
-
-    for run in range(runs_near(grid, x, y, z, runs)):
-        for first in range(runs[run, 0], runs[run, 1], LANES):
-            near, *_ = look(grid, first, runs[run, 1] - first, x, y, z, radius**2, solid, periodic)
-            sums += where(near, load(values, first), 0.0)
-    result = total(sums)
-
-Slots, runs and lanes follow from the positions alone, so sums have the same bits on any partition.
-Taking particles in order of slot is fastest, and those of one cell have the same runs.
+`sort_into_cells` gives each particle a *slot*, so that a row of cells is a run of slots, and
+`runs_near_slots` gives the runs that hold the neighbours of a few consecutive ones. Slots and runs
+follow from the positions alone, so sums over them have the same bits on any partition.
 """
 
 import math
@@ -20,16 +12,11 @@ import numpy as np
 
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.numerics.compiler import compiled, inlined, kernel
-from hpcswarm.numerics.lanes import Lanes, fma, lane, loader, nearest
 
-LANES = 4
-PADDING = 16
-"""Sorted arrays end with this many zeros, so that lanes may be loaded from any slot."""
-OPEN_SPACE = (0.0, 0.0, 0.0)
+OPEN_SPACE = 0.0
 
-load = loader(LANES)
-
-_LANE_NUMBERS = np.arange(float(LANES))
+# Sorted arrays end with this many zeros, so that lanes may be loaded from any slot.
+_PADDING = 16
 _MOST_RUNS = 18
 # On the shortest ring of open space, the rows round a cell start at least 15 buckets apart.
 _LONGEST_SPAN = 10
@@ -51,40 +38,41 @@ class Grid(NamedTuple):
     """Their positions, as `in_slots` gives them."""
     starts: Array
     """Each bucket's first slot, and then the number of particles."""
-    box: tuple[float, float, float]
-    scale: tuple[float, float, float]
+    box: float
+    """The periodic side, or `OPEN_SPACE`."""
+    scale: float
     """Cells per unit of length."""
     cells: tuple[int, int, int]
     """Cells along each axis of a box. In open space, the ring's length and the shifts on it."""
 
 
 @kernel
-def sort_into_cells(position: Floats, radius: float, box: tuple[float, float, float]) -> Grid:
+def sort_into_cells(position: Floats, radius: float, box: float) -> Grid:
     """Prepare to find the neighbours within `radius`, or less.
 
     Args:
         position: Shape (particles, 2 or 3). In a box, any image will do.
         radius: Above 0.
-        box: The periodic sides, of which the plane ignores the last, or `OPEN_SPACE`.
+        box: The periodic side, or `OPEN_SPACE`.
     """
     count, solid = len(position), position.shape[1] == 3
     # The margin keeps rounding from putting neighbours two cells apart.
     side = radius * (1 + 1e-9)
-    if box[0] > 0:
+    if box > 0:
         while True:
-            depth = _cells_along(box[2], side) if solid else 1
-            cells = _cells_along(box[0], side), _cells_along(box[1], side), depth
+            along = int(min(max(box / side, 1.0), 2.0**20))
+            cells = along, along, along if solid else 1
             buckets = cells[0] * cells[1] * cells[2]
             if buckets <= 8 * count + 64:
                 break
             side *= 1.25
-        scale = cells[0] / box[0], cells[1] / box[1], depth / box[2] if solid else 0.0
+        scale = along / box
     else:
         buckets = 256
         while buckets < 2 * count:
             buckets *= 2
         cells = buckets, int(buckets * _ROW_SHIFT) | 1, int(buckets * _LAYER_SHIFT) | 1
-        scale = 1 / side, 1 / side, 1 / side
+        scale = 1 / side
 
     homes, starts = np.empty(count, np.uint32), np.zeros(buckets + 2, np.int32)
     for index in range(count):
@@ -105,35 +93,27 @@ def sort_into_cells(position: Floats, radius: float, box: tuple[float, float, fl
 @kernel
 def in_slots(values: Floats, order: Array) -> Floats:
     """Values of shape (particles, components) as padded rows, of shape (components, slots)."""
-    rows = np.empty((values.shape[1], len(order) + PADDING))
+    rows = np.empty((values.shape[1], len(order) + _PADDING))
     for component in range(values.shape[1]):
         for slot in range(len(order)):
             rows[component, slot] = values[order[slot], component]
-        for slot in range(len(order), len(order) + PADDING):
+        for slot in range(len(order), len(order) + _PADDING):
             rows[component, slot] = 0.0
     return rows
 
 
 @compiled
 def room_for_runs() -> Array:
-    """What `runs_near` writes to."""
+    """What `runs_near_slots` writes to."""
     return np.empty((_MOST_RUNS, 2), np.int64)
 
 
 @inlined
-def runs_near(grid: Grid, x: float, y: float, z: float, runs: Array) -> int:
-    """Write the runs (first slot, end) that hold a point's neighbours, and return how many.
-
-    No slot is in two runs, and no run is empty. In the plane, z is 0.
-    """
-    return _runs_round(grid, _cell(x, y, z, grid.box, grid.scale, grid.cells), 3, runs)
-
-
-@inlined
 def runs_near_slots(grid: Grid, slot: int, most: int, runs: Array) -> tuple[int, int]:
-    """Like `runs_near` for the particles from `slot` on, as many as lie in a short row of cells.
+    """Write the runs (first slot, end) that hold the neighbours of the particles from `slot` on.
 
-    Returns the number of particles, from 1 to `most`, and that of the runs.
+    It takes as many particles as lie in a short row of cells. No slot is in two runs, and no run is
+    empty. Returns the number of particles, from 1 to `most`, and that of the runs.
     """
     cell, bucket, room = _place(grid, slot)
     end, span = min(slot + most, grid.starts[bucket + room]), 1
@@ -156,13 +136,13 @@ def _place(grid: Grid, slot: int) -> tuple[tuple[int, int, int], int, int]:
     z = points[2, slot] if len(points) == 3 else 0.0
     column, row, layer = cell = _cell(points[0, slot], points[1, slot], z, box, grid.scale, cells)
     bucket = _bucket(column, row, layer, box, cells)
-    return cell, bucket, min(_LONGEST_SPAN, cells[0] - (column if box[0] > 0 else bucket))
+    return cell, bucket, min(_LONGEST_SPAN, cells[0] - (column if box > 0 else bucket))
 
 
 @inlined
 def _runs_round(grid: Grid, cell: tuple[int, int, int], length: int, runs: Array) -> int:
     """The runs of `length` cells from the column before this cell's, in the rows round it."""
-    (column, row, layer), box, cells, periodic = cell, grid.box, grid.cells, grid.box[0] > 0
+    (column, row, layer), box, cells, periodic = cell, grid.box, grid.cells, grid.box > 0
     layers = 1 if len(grid.points) == 2 else min(3, cells[2])
     ring, found = cells[0], 0
     for deeper in range(layers):
@@ -181,70 +161,16 @@ def _runs_round(grid: Grid, cell: tuple[int, int, int], length: int, runs: Array
 
 
 @inlined
-def look(
-    grid: Grid,
-    first: int,
-    left: int,
-    x: float,
-    y: float,
-    z: float,
-    squared_radius: float,
-    solid: bool,
-    periodic: bool,
-) -> tuple[Lanes, Lanes, Lanes, Lanes, Lanes]:
-    """Look from a point at the slots from `first` on, of which `left` belong to the run.
-
-    `solid` means three dimensions. Loops are fastest if it and `periodic` are constants.
-
-    Returns:
-        Which are strictly within the radius, their offsets along x, y and z to the nearest image,
-        and their squared distances.
-    """
-    dx = _offsets(grid, 0, first, x, periodic)
-    dy = _offsets(grid, 1, first, y, periodic)
-    dz = _offsets(grid, 2, first, z, periodic) if solid else zeros()
-    squared = fma(dy, dy, dx * dx)
-    if solid:
-        squared = fma(dz, dz, squared)
-    return (squared < squared_radius) & (load(_LANE_NUMBERS, 0) < left), dx, dy, dz, squared
-
-
-@inlined
-def zeros() -> Lanes:
-    """Where a sum over neighbours starts."""
-    return load(_LANE_NUMBERS, 0) * 0.0
-
-
-@inlined
-def total(sums: Lanes) -> float:
-    """The sum of the lanes, in a fixed order."""
-    return float((lane(sums, 0) + lane(sums, 2)) + (lane(sums, 1) + lane(sums, 3)))
-
-
-@inlined
-def _offsets(grid: Grid, axis: int, first: int, origin: float, periodic: bool) -> Lanes:
-    offsets = load(grid.points[axis], first) - origin
-    if periodic:
-        return offsets - grid.box[axis] * nearest(offsets * (1 / grid.box[axis]))
-    return offsets
-
-
-@inlined
-def _cells_along(length: float, side: float) -> int:
-    return int(min(max(length / side, 1.0), 2.0**20))
-
-
-@inlined
 def _cell(
     x: float,
     y: float,
     z: float,
-    box: tuple[float, float, float],
-    scale: tuple[float, float, float],
+    box: float,
+    scale: float,
     cells: tuple[int, int, int],
 ) -> tuple[int, int, int]:
-    column, row, layer = _whole(x * scale[0]), _whole(y * scale[1]), _whole(z * scale[2])
-    if box[0] > 0:
+    column, row, layer = _whole(x * scale), _whole(y * scale), _whole(z * scale)
+    if box > 0:
         return _around(column, cells[0]), _around(row, cells[1]), _around(layer, cells[2])
     return column, row, layer
 
@@ -263,10 +189,8 @@ def _around(cell: int, cells: int) -> int:
 
 
 @inlined
-def _bucket(
-    column: int, row: int, layer: int, box: tuple[float, float, float], cells: tuple[int, int, int]
-) -> int:
-    if box[0] > 0:
+def _bucket(column: int, row: int, layer: int, box: float, cells: tuple[int, int, int]) -> int:
+    if box > 0:
         return column + cells[0] * (row + cells[1] * layer)
     return (column + cells[1] * row + cells[2] * layer) & (cells[0] - 1)
 

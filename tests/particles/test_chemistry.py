@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import spatial, stats
-from scipy.sparse import csgraph
+from scipy import stats
 from support import HPCSWARM, call, contents, on_ranks
 
 import hpcswarm
 from hpcswarm import Chemistry, InputError, chemistry
+from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.cli.main import execute
 from hpcswarm.numerics.keyed import Purpose, uniforms
 from hpcswarm.particles.chemistry import RECIPES, Recipe, Species, division, dynamics, reference
@@ -113,16 +113,6 @@ def test_children_copy_a_parent_until_the_capacity_is_reached():
         (parent,) = np.flatnonzero((v[:child] == v[child]).all(axis=1))
         assert species[parent] == species[child]
         assert 0 < np.abs(x[child] - x[parent]).max() <= 5
-
-
-@pytest.mark.parametrize("dim", [2, 3])
-def test_components_match_scipys(dim):
-    random = np.random.default_rng(dim)
-    for link in (1, 4, 7, 15, 200):
-        x = random.random((400, dim)) * 100
-        _, expected = csgraph.connected_components(spatial.distance_matrix(x, x) < link)
-        found = division.components(x, float(link))
-        assert np.array_equal(found[:, None] == found, expected[:, None] == expected)
 
 
 def verdict_on(*samples):
@@ -323,8 +313,7 @@ def test_the_population_decides_whether_the_cell_divides(changes, least, most):
 def test_yellows_alone_stay_a_ball(dim, radius):
     def gyration(run):
         x = run.frames["position"][5]
-        groups = division.components(x, 30.75)
-        return math.sqrt(x[groups == np.bincount(groups).argmax()].var(axis=0).sum())
+        return math.sqrt(x[main_swarm(x, 30.75)].var(axis=0).sum())
 
     found = twenty_runs(count_2=0, dim=dim, observe=gyration)
     assert not found["divided"].any()

@@ -2,43 +2,31 @@ import numpy as np
 import pytest
 
 from hpcswarm.numerics.compiler import kernel
-from hpcswarm.numerics.lanes import where
 from hpcswarm.particles.neighbours import (
-    LANES,
     OPEN_SPACE,
-    in_slots,
-    load,
-    look,
     room_for_runs,
-    runs_near,
+    runs_near_slots,
     sort_into_cells,
-    total,
-    zeros,
 )
 
 
 @kernel
-def sums_over_neighbours(grid, values, radius):
-    """Each particle's sum of its neighbours' values, and how many slots were looked at."""
-    result, runs, looked = np.empty(len(grid.order)), room_for_runs(), 0
-    solid, periodic = len(grid.points) == 3, grid.box[0] > 0
+def sums_over_neighbours(grid, radius):
+    """Each particle's sum of its neighbours' squared numbers from 1, and the slots looked at."""
+    result, runs, looked = np.zeros(len(grid.order)), room_for_runs(), 0
     for slot, index in enumerate(grid.order):
-        x, y = grid.points[0, slot], grid.points[1, slot]
-        z, sums = grid.points[2, slot] if solid else 0.0, zeros()
-        for run in range(runs_near(grid, x, y, z, runs)):
-            end = runs[run, 1]
-            looked += end - runs[run, 0]
-            for first in range(runs[run, 0], end, LANES):
-                near = look(grid, first, end - first, x, y, z, radius**2, solid, periodic)[0]
-                sums += where(near, load(values, first), 0.0)
-        result[index] = total(sums)
+        for run in range(runs_near_slots(grid, slot, 1, runs)[1]):
+            for other in range(runs[run, 0], runs[run, 1]):
+                squared, looked = 0.0, looked + 1
+                for row in grid.points:
+                    offset = row[other] - row[slot]
+                    squared += (offset - grid.box * np.rint(offset / (grid.box or 1))) ** 2
+                result[index] += (squared < radius**2) * (grid.order[other] + 1.0) ** 2
     return result, looked
 
 
 def search(position, radius, box=OPEN_SPACE):
-    grid = sort_into_cells(position, radius, box)
-    labels = np.arange(1.0, len(position) + 1)[:, None] ** 2
-    return sums_over_neighbours(grid, in_slots(labels, grid.order)[0], radius)
+    return sums_over_neighbours(sort_into_cells(position, radius, box), radius)
 
 
 @pytest.mark.parametrize("dim", [2, 3])
@@ -46,19 +34,19 @@ def search(position, radius, box=OPEN_SPACE):
 def test_search_finds_each_neighbour_once_as_all_pairs_do(dim, periodic):
     random = np.random.default_rng(dim)
     for _ in range(120):
-        sides, radius = 10 ** random.uniform(-0.3, 1.7, 3), 10 ** random.uniform(-0.5, 0.5)
+        side, radius = 10 ** random.uniform(-0.3, 1.7), 10 ** random.uniform(-0.5, 0.5)
         count = random.integers(1, 300)
-        position = random.uniform(-1, 2, (count, dim)) * sides[:dim]
+        position = random.uniform(-1, 2, (count, dim)) * side
         position[: count // 3] = random.normal(0, radius, (count // 3, dim))
         offsets = position[:, None] - position
         if periodic:
-            offsets -= sides[:dim] * np.rint(offsets / sides[:dim])
+            offsets -= side * np.rint(offsets / side)
         expected = ((offsets**2).sum(axis=2) < radius**2) @ np.arange(1.0, count + 1) ** 2
-        found, _ = search(position, radius, tuple(sides) if periodic else OPEN_SPACE)
+        found, _ = search(position, radius, side if periodic else OPEN_SPACE)
         assert np.array_equal(found, expected)
 
 
-def test_the_radius_is_strict_and_any_distance_is_allowed():
+def test_any_distance_is_allowed():
     position = np.array([[0, 0], [3, 4], [1e300, -1e300], [1e15, 0], [1e15 + 1, 0]], float)
     assert search(position, 5.0)[0].tolist() == [1, 4, 9, 41, 41]
 

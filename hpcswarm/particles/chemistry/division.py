@@ -9,20 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hpcswarm.analysis.groups import group_labels
 from hpcswarm.model import State
-from hpcswarm.numerics.arrays import Array, Floats, Integers
-from hpcswarm.numerics.compiler import inlined, kernel
-from hpcswarm.numerics.lanes import bitmask, trailing_zeros
-from hpcswarm.particles.neighbours import (
-    LANES,
-    OPEN_SPACE,
-    PADDING,
-    load,
-    look,
-    room_for_runs,
-    runs_near,
-    sort_into_cells,
-)
+from hpcswarm.numerics.arrays import Array, Floats
 
 INTERVAL = 10
 """Steps between samples."""
@@ -57,14 +46,12 @@ def watched(state: State, step: int, count: int, link: float) -> State:
         return state
     if memory.detected < 0:
         yellows = (species == 0).nonzero()[0]
-        groups = components(position.take(yellows, axis=0), link)
-        sizes = np.bincount(groups, minlength=2)
-        largest = (-sizes).argsort(kind="stable")[:2]
-        first, second = sizes[largest].tolist()
+        groups = group_labels(position.take(yellows, axis=0), link)
+        first, second = np.bincount(groups, minlength=2)[:2].tolist()
         memory = _after_sample(memory, first, second, len(yellows))
         if memory.streak == SAMPLES:
             daughter = np.zeros_like(state["daughter"])
-            daughter[yellows] = (groups == largest[0]) + 2 * (groups == largest[1])
+            daughter[yellows] = np.where(groups < 2, groups + 1, 0)
             state, memory = state | {"daughter": daughter}, memory._replace(detected=step)
     if memory.detected >= 0:
         if choice := _choice_of_reds(position, species == 1, state["daughter"][:count]):
@@ -133,37 +120,4 @@ def verdict(state: State) -> dict[str, Any]:
     }
 
 
-@kernel
-def components(position: Floats, link: float) -> Integers:
-    """A label for each particle, which it shares with all that are closer than `link`."""
-    grid, runs = sort_into_cells(position, link, OPEN_SPACE), room_for_runs()
-    count, solid = len(position), position.shape[1] == 3
-    # Each group is flooded from its first slot. Slots that it has reached are passed over at once.
-    label = np.zeros(count + PADDING)
-    waiting, labels = np.empty(count, np.int64), np.empty(count, np.int64)
-    groups = reached = 0
-    for source in range(count):
-        if label[source]:
-            continue
-        groups += 1
-        label[source], waiting[0], depth, reached = groups, source, 1, reached + 1
-        while depth and reached < count:
-            depth -= 1
-            x, y, z = _point(grid.points, waiting[depth])
-            for run in range(runs_near(grid, x, y, z, runs)):
-                end = runs[run, 1]
-                for first in range(runs[run, 0], end, LANES):
-                    near = look(grid, first, end - first, x, y, z, link * link, solid, False)[0]
-                    found = bitmask(near & (load(label, first) == 0.0))
-                    while found:
-                        slot = first + trailing_zeros(found)
-                        label[slot], waiting[depth] = groups, slot
-                        depth, reached, found = depth + 1, reached + 1, found & (found - 1)
-    for slot in range(count):
-        labels[grid.order[slot]] = int(label[slot]) - 1
-    return labels
-
-
-@inlined
-def _point(points: Floats, slot: int) -> tuple[float, float, float]:
-    return points[0, slot], points[1, slot], points[2, slot] if len(points) == 3 else 0.0
+components = group_labels

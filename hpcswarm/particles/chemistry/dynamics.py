@@ -14,10 +14,9 @@ from hpcswarm.model import Spread, State
 from hpcswarm.numerics.arrays import Array, Flags, Floats, Integers
 from hpcswarm.numerics.keyed import Purpose, uniforms
 from hpcswarm.particles.chemistry import division, steering
-from hpcswarm.particles.chemistry.layout import Layout, arranged
+from hpcswarm.particles.chemistry.layout import LANES, Layout, arranged
 from hpcswarm.particles.chemistry.reader import LARGEST
 from hpcswarm.particles.chemistry.recipes import Species
-from hpcswarm.particles.neighbours import LANES
 
 if TYPE_CHECKING:
     from hpcswarm.particles.chemistry.parameters import Chemistry

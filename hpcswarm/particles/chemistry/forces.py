@@ -17,8 +17,7 @@ from hpcswarm.numerics.lanes import (
     trailing_zeros,
     where,
 )
-from hpcswarm.particles.chemistry.layout import BLOCK, HIGHEST, LOWEST, Layout
-from hpcswarm.particles.neighbours import LANES, load, zeros
+from hpcswarm.particles.chemistry.layout import BLOCK, HIGHEST, LANES, LOWEST, Layout, load, zeros
 
 Vector: TypeAlias = tuple[Any, Any, Any]
 """Lanes or numbers along x, y and z. In the plane, the compiler drops the work on z."""

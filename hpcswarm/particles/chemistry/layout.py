@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hpcswarm.numerics.arrays import Array, Flags, Floats
-from hpcswarm.numerics.compiler import compiled, kernel
+from hpcswarm.numerics.compiler import compiled, inlined, kernel
+from hpcswarm.numerics.lanes import Lanes, loader
 from hpcswarm.particles.neighbours import (
-    LANES,
     OPEN_SPACE,
     Grid,
     end_of_cells,
@@ -16,13 +16,22 @@ from hpcswarm.particles.neighbours import (
     sort_into_cells,
 )
 
-BLOCK = 8
+LANES, BLOCK = 4, 8
 LOWEST, HIGHEST = range(2)
 """The corners of a block's bounding box."""
 SPECIES, SIZE, IS_WIDE = range(3)
 """What is known of a squad. A wide one looks at all cells."""
 
 _WIDEST_SQUAD = 4
+_ZEROS = np.zeros(LANES)
+
+load = loader(LANES)
+
+
+@inlined
+def zeros() -> Lanes:
+    """Where a sum over neighbours starts."""
+    return load(_ZEROS, 0)
 
 
 class Layout(NamedTuple):

@@ -7,8 +7,17 @@ from hpcswarm.numerics.compiler import inlined, kernel
 from hpcswarm.numerics.keyed import Purpose, absorb, key
 from hpcswarm.numerics.lanes import Lanes, bitmask, gather, maximum, minimum, sqrt, store, where
 from hpcswarm.particles.chemistry.forces import Sums, room_for_lists, sums_over
-from hpcswarm.particles.chemistry.layout import IS_WIDE, SIZE, SPECIES, Layout, arranged
-from hpcswarm.particles.neighbours import LANES, load, room_for_runs, runs_near_slots, zeros
+from hpcswarm.particles.chemistry.layout import (
+    IS_WIDE,
+    LANES,
+    SIZE,
+    SPECIES,
+    Layout,
+    arranged,
+    load,
+    zeros,
+)
+from hpcswarm.particles.neighbours import room_for_runs, runs_near_slots
 
 WHIM_KICK, LONE_KICK = 5.0, 0.5
 """The largest component of a whim's kick, and of the kick of a particle that sees nobody."""

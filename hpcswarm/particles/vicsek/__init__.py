@@ -1,5 +1,5 @@
 """The Vicsek model and its metric-free kinds (Charlesworth 2019, §2.4)."""
 
-from hpcswarm.particles.vicsek.parameters import Vicsek
+import lazy_loader
 
-__all__ = ["Vicsek"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -29,7 +29,7 @@ def metric_sums(blocks: Integers, grid: Grid, velocities: Floats, radius: float)
 def _fill(
     rows: Floats, first: int, grid: Grid, velocities: Floats, radius: float, runs: Array
 ) -> None:
-    points, side = grid.points, grid.box[0]
+    points, side = grid.points, grid.box
     slot, end = first, min(first + BLOCK, len(grid.order))
     while slot < end:
         taken, found = runs_near_slots(grid, slot, min(LANES, end - slot), runs)

@@ -79,7 +79,7 @@ def step(model: Vicsek, state: State, step: int, seed: int, spread: Spread) -> S
         return state | {"position": moved[0], "velocity": moved[1]}
     search: Grid | Tree
     if model.neighbours == "metric":
-        search, sizes = sort_into_cells(position, model.reach, (side, side, side)), [model.reach]
+        search, sizes = sort_into_cells(position, model.reach, side), [model.reach]
     else:
         search, sizes = build_tree(position), [side or math.inf]
         sizes += [model.nearest] * (model.neighbours == "nearest")
@@ -98,7 +98,7 @@ def _metric_step(
     position: Floats, velocity: Floats, side: float, radius: float, speed: float, *noise: Any
 ) -> tuple[Floats, Floats]:
     """A step in one call. For a few hundred particles, six would take longer than their work."""
-    grid = sort_into_cells(position, radius, (side, side, side))
+    grid = sort_into_cells(position, radius, side)
     blocks = np.arange(blocks_for(len(position)))
     sums = metric_sums(blocks, grid, in_slots(velocity, grid.order), radius)
     new = np.empty((len(blocks), position.shape[1], BLOCK))

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, Spread, State
+from hpcswarm.particles import vicsek
 
 if TYPE_CHECKING:
     from hpcswarm.analysis.averages import Average
@@ -122,28 +123,20 @@ class Vicsek(Model):
         return math.radians(_NOISE if self.noise is None else self.noise)
 
     def first_state(self, seed: int, start: State | None) -> State:
-        from hpcswarm.particles.vicsek import motion
-
-        return motion.first_state(self, seed, start)
+        return vicsek.motion.first_state(self, seed, start)
 
     def step(self, state: State, step: int, seed: int, spread: Spread) -> State:
-        from hpcswarm.particles.vicsek import motion
-
-        return motion.step(self, state, step, seed, spread)
+        return vicsek.motion.step(self, state, step, seed, spread)
 
     def measure(self, state: State) -> tuple[float, ...]:
-        from hpcswarm.particles.vicsek import order
-
-        return (order.polar_order(state["velocity"], self.speed),)
+        return (vicsek.order.polar_order(state["velocity"], self.speed),)
 
     def statistics(self, series: Mapping[str, Any], first: int) -> dict[str, Average]:
-        from hpcswarm.particles.vicsek import order
-
-        return order.fluctuations(series["order"], first, self.count)
+        return vicsek.order.fluctuations(series["order"], first, self.count)
 
     def work(self) -> float:
         seen = min(self.count * (3 * self.reach / self.side) ** self.dim, self.count)
-        each = {"metric": 25 + seen / 2, "nearest": 150 + 30 * self.nearest, "voronoi": 800}
+        each = {"metric": 25 + seen / 2, "nearest": 150 + 30 * self.nearest, "voronoi": 600}
         return self.count * each[self.neighbours]
 
     def memory(self) -> float:

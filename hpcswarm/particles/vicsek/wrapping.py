@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hpcswarm.analysis.offsets import nearest_image
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, compiled, inlined
 from hpcswarm.numerics.lanes import (
@@ -20,7 +21,6 @@ from hpcswarm.numerics.lanes import (
     gather,
     maximum,
     minimum,
-    nearest,
     store,
     to_float32,
     where,
@@ -147,13 +147,8 @@ def _look(own: Floats, tree: Tree, box: float, stack: Integers, wraps: Wraps) ->
             for other in range(nodes[node, 0], nodes[node, 1]):
                 dx = where(load_lanes(own, 3) == other, np.nan, tree.points[other, 0] - x)
                 dy = tree.points[other, 1] - y
-                store(wraps.x, count * LANES, to_float32(_shortest(dx, box) * scale))
-                store(wraps.y, count * LANES, to_float32(_shortest(dy, box) * scale))
+                store(wraps.x, count * LANES, to_float32(nearest_image(dx, box) * scale))
+                store(wraps.y, count * LANES, to_float32(nearest_image(dy, box) * scale))
                 wraps.slots[count] = other
                 count += 1
     return count, to_float32(horizon / sight)
-
-
-@inlined
-def _shortest(offset: Lanes, box: float) -> Lanes:
-    return offset - nearest(offset * (1 / box)) * box if box < np.inf else offset

@@ -1,0 +1,3 @@
+from . import motion as motion
+from . import order as order
+from .parameters import Vicsek as Vicsek
