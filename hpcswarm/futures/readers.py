@@ -1,11 +1,10 @@
 """Users' graphs, maps, channels and tables of transitions."""
 
-import contextlib
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy.io
@@ -18,6 +17,8 @@ from hpcswarm.futures.channels import off_one
 from hpcswarm.futures.graphs import Graph
 from hpcswarm.parameters import PathLike
 from hpcswarm.tables.binary import decoding
+
+Made = TypeVar("Made")
 
 _NODE = "(node|vertex|state)?(id|name)?"
 _CHANCE = "p|prob|probability|probabilities|chance"
@@ -45,33 +46,26 @@ def read_graph(path: PathLike, *, directed: bool = False) -> Graph:
     """
     path = Path(path).expanduser()
     if _is_matrix(path):
-        matrix = _read_matrix(path)
-        with _naming(path):
-            return Graph(matrix)
+        return _made(path, Graph, _read_matrix(path))
     lines = sheets.read_lines(path)
     if _is_map(lines):
         return _map(path, lines)
     edges, weights = sheets.named_columns(path, lines, _EDGE_COLUMNS)
-    with _naming(path):
-        return Graph.from_edges(edges, weights, directed=directed)
+    return _made(path, Graph.from_edges, edges, weights, directed=directed)
 
 
 def read_transitions(path: PathLike) -> Transitions:
     """Rows of state, action, next and probability, or a table in a .npy or .npz file."""
     path = Path(path).expanduser()
     if _is_matrix(path):
-        table = _read_matrix(path)
-        with _naming(path):
-            return Transitions(table)
+        return _made(path, Transitions, _read_matrix(path))
     lines = sheets.read_lines(path)
     if _is_map(lines):
         raise InputError(f"{path} is a map: add --graph, or use read_graph")
     labels, chances = sheets.named_columns(path, lines, _TRANSITION_COLUMNS)
     if chances is None:
         labels = np.unique(labels, axis=0)
-    with _naming(path):
-        states, actions, nexts = labels.T
-        return Transitions.from_rows(states, actions, nexts, 1.0 if chances is None else chances)
+    return _made(path, Transitions.from_rows, *labels.T, 1.0 if chances is None else chances)
 
 
 def read_channel(path: PathLike) -> Any:
@@ -100,10 +94,10 @@ def read_channel(path: PathLike) -> Any:
     return table[:, 1:] if is_numbered and not (table[:, 0] % 1).any() else table
 
 
-@contextlib.contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _made(path: Path, make: Callable[..., Made], *parts: Any, **options: Any) -> Made:
+    """What a file describes. Any complaint names the file."""
     try:
-        yield
+        return make(*parts, **options)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
@@ -150,5 +144,4 @@ def _map(path: Path, lines: list[tuple[int, str]]) -> Graph:
     starts = [(int(x), int(y)) for y, x in np.argwhere(marks == "S")]
     if len(starts) > 1:
         raise InputError(f"{path} has {len(starts)} starts: keep one S")
-    with _naming(path):
-        return Graph.from_cells(~np.isin(marks, [*_WALLS]), *starts)
+    return _made(path, Graph.from_cells, ~np.isin(marks, [*_WALLS]), *starts)

@@ -15,7 +15,7 @@ import numpy as np
 
 from hpcswarm.numerics.arrays import Floats
 
-_MOST_OBJECTS, _MOST_NUMBERS, _MOST_BRANCHES = 2000, 2_000_000, 16
+_MOST_OBJECTS, _MOST_NUMBERS, _MOST_REPEATS, _MOST_BRANCHES = 2000, 2_000_000, 100_000, 16
 # The slope of a result, from the operands and their slopes.
 _SLOPES: dict[np.ufunc, Callable[..., Any]] = {
     np.add: lambda a, b, da, db: da + db,
@@ -31,10 +31,13 @@ _MEETINGS = {np.less, np.less_equal, np.greater, np.greater_equal, np.minimum, n
 
 def landmarks(function: Callable[[Any], Any], duration: float) -> Floats:
     """Rising times within the duration. Most of them may be of no interest."""
-    met = _met(function, 1e-30 * duration, duration)
-    # Beyond such a time, the function may take another branch.
-    later = [_met(function, time * (1 + 1e-12), duration) for time in met[:_MOST_BRANCHES]]
-    return _within([met, *later, *_held(function)], duration)
+    first = _Trace(function, 1e-30 * duration, duration)
+    # Beyond a comparison, the function may take another branch.
+    turns = _within(first.roots, duration)[:_MOST_BRANCHES] if first.compares else ()
+    traces = [first, *(_Trace(function, time * (1 + 1e-12), duration) for time in turns)]
+    return _within(
+        [*(root for trace in traces for root in trace.roots), *_held(function)], duration
+    )
 
 
 def _within(parts: list[Any], duration: float) -> Floats:
@@ -66,28 +69,27 @@ def _parts_of(thing: object) -> list[object]:
     return [] if isinstance(thing, type | types.ModuleType) else gc.get_referents(thing)
 
 
-def _met(function: Callable[[Any], Any], now: float, duration: float) -> Floats:
-    """The times at which the function's sums and comparisons of the time change their sign."""
-    found = []
+class _Trace:
+    """One call of a function, and the times at which its sums and comparisons change their sign."""
 
-    def note(line: _Line) -> None:
-        root = now - np.divide(line.value, line.slope)
-        if line.period:
-            count = min(duration // line.period + 1, _MOST_NUMBERS // np.size(root))
-            root = np.add.outer(root % line.period, line.period * np.arange(count))
-        found.append(root)
+    def __init__(self, function: Callable[[Any], Any], now: float, duration: float) -> None:
+        self.roots, self.compares, self._now, self._duration = list[Any](), False, now, duration
+        # Whatever a function does with this time before it fails has been noted.
+        with contextlib.suppress(Exception), np.errstate(all="ignore"):
+            inspect.unwrap(function)(_Line(now, 1.0, 0.0, self))
 
-    # Whatever a function does with this time before it fails has been noted.
-    with contextlib.suppress(Exception), np.errstate(all="ignore"):
-        inspect.unwrap(function)(_Line(now, 1.0, 0.0, note))
-    return _within(found, duration)
+    def note(self, value: Any, slope: Any, period: Any) -> None:
+        root = self._now - np.divide(value, slope)
+        if not np.ndim(period) and np.size(root) * self._duration < _MOST_REPEATS * period:
+            root = np.add.outer(root % period, np.arange(0, self._duration, period))
+        self.roots.append(root)
 
 
 class _Line(np.lib.mixins.NDArrayOperatorsMixin):
     """A stand-in for the time, and for what arithmetic makes of it. It may repeat with a period."""
 
-    def __init__(self, value: Any, slope: Any, period: Any, note: Callable[[Any], None]) -> None:
-        self.value, self.slope, self.period, self._note = value, slope, period, note
+    def __init__(self, value: Any, slope: Any, period: Any, trace: _Trace) -> None:
+        self.value, self.slope, self.period, self._trace = value, slope, period, trace
 
     def __float__(self) -> float:
         return float(self.value)
@@ -96,14 +98,17 @@ class _Line(np.lib.mixins.NDArrayOperatorsMixin):
         values = [x.value if isinstance(x, _Line) else x for x in inputs]
         result = getattr(ufunc, method)(*values)
         if ufunc in _MEETINGS:
+            self._trace.compares = True
             np.subtract(*inputs)
+        if ufunc in (np.sin, np.cos):
+            self._trace.note(self.value, self.slope, np.pi / 2 / np.abs(self.slope))
         if ufunc not in _SLOPES:
             return result
         slopes = [x.slope if isinstance(x, _Line) else 0.0 for x in inputs]
         period = abs(values[1] / self.slope) if ufunc is np.remainder else self.period
-        line = _Line(result, _SLOPES[ufunc](*values, *slopes), period, self._note)
+        line = _Line(result, _SLOPES[ufunc](*values, *slopes), period, self._trace)
         if ufunc in (np.add, np.subtract, np.remainder):
-            self._note(line)
+            self._trace.note(result, line.slope, period)
         return line
 
     def __array_function__(self, function: Any, _: Any, arguments: Any, options: Any) -> Any:

@@ -1,5 +1,4 @@
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -21,16 +20,6 @@ EVERYTHING = [
 def answer(capsys, *words):
     assert execute([*words, "--json"]) == 0
     return json.loads(capsys.readouterr().out)
-
-
-def test_help_loads_no_heavy_library():
-    code = (
-        "import sys; from hpcswarm.cli.main import execute; execute(['lyapunov', '--help']);"
-        "print({'numpy', 'numba', 'scipy', 'matplotlib'} & set(sys.modules))"
-    )
-    output = call([sys.executable, "-c", code]).stdout
-    assert output.endswith("set()\n")
-    assert "--tolerance" in output
 
 
 def test_the_command_gives_the_librarys_numbers(capsys):

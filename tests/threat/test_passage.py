@@ -264,6 +264,7 @@ def branched(t):
         lambda t: math.exp(-(((t - 1 / math.pi) / 1e-7) ** 2)) * 1e7 / math.sqrt(math.pi),
         lambda t: np.interp(t, 1 / math.pi + np.array([-1e-7, 0, 1e-7]), [0, 1e7, 0]),
         interpolate.interp1d([0, *(1 / math.pi + np.r_[-1e-7, 0, 1e-7]), 1], [0, 0, 1e7, 0, 0]),
+        lambda t: np.exp(-((np.cos(np.pi**2 / 2 * t) / 1e-7) ** 2)) * np.pi**1.5 / 2e-7 * (t < 0.5),
         masked,
         branched,
     ],

@@ -156,7 +156,9 @@ def _fly_share(
             state = flock.step(state, step, seed, alone)
             if 2 * step >= steps and (steps - step) % 10 == 0:
                 measured.append(flock.measure(state))
-        rows.append([*np.mean(measured, axis=0)[:3], measured[-1][3]])
+        series = dict(zip(flock.measures, np.transpose(measured), strict=True))
+        means = [series[name].mean() for name in ("order", "opacity", "density")]
+        rows.append([*means, series["main_fraction"][-1]])
     return np.array(rows)
 
 
