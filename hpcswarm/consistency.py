@@ -66,11 +66,7 @@ def self_consistent(
 
         def plan() -> Consistency:
             limits = Iteration(iterations=iterations, tolerance=tolerance)
-            if flock.predictor not in ("order", "topological") or flock.predictor_noise is not None:
-                raise InputError(
-                    "only a target_order can be made consistent: set predictor to order or "
-                    "topological, and leave predictor_noise out"
-                )
+            require_a_target(flock)
             schedule = Schedule.of(steps=steps, seed=seed, settle=settle)
             if out is not None and resume:
                 schedule = _as_begun(out, schedule)
@@ -103,6 +99,15 @@ def self_consistent(
             return Consistency(targets, orders, errors, kept, bool(converged), schedule.seed)
 
         return team.lead(plan)
+
+
+def require_a_target(flock: Flock) -> None:
+    """Refuse a flock whose agents expect no particular order."""
+    if flock.predictor not in ("order", "topological") or flock.predictor_noise is not None:
+        raise InputError(
+            "only a target_order can be made consistent: set predictor to order or "
+            "topological, and leave predictor_noise out"
+        )
 
 
 def _file(out: PathLike, number: int) -> Path:

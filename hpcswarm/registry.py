@@ -1,8 +1,9 @@
 """The models by name, loaded lazily."""
 
+import importlib.metadata
 import pkgutil
 
-from hpcswarm.errors import unknown
+from hpcswarm.errors import InputError, unknown
 from hpcswarm.model import Model
 
 MODELS = {
@@ -11,6 +12,10 @@ MODELS = {
     "chemistry": "hpcswarm.particles.chemistry.parameters:Chemistry",
     "pso": "hpcswarm.pso.model:ParticleSwarm",
 }
+"""Ours, and those of any package with an entry point in the group `hpcswarm.models`."""
+for _entry in importlib.metadata.entry_points(group="hpcswarm.models"):
+    MODELS.setdefault(_entry.name, _entry.value)
+
 METHODS = {
     "threat": "hpcswarm.threat.method:Escapes",
     "lyapunov": "hpcswarm.pso.stability.answers:Exponents",
@@ -27,4 +32,6 @@ def model_class(name: str) -> type[Model]:
     if name not in MODELS:
         raise unknown("model", name, MODELS)
     found: type[Model] = pkgutil.resolve_name(MODELS[name])
+    if found.name != name:
+        raise InputError(f"{MODELS[name]} is registered as {name!r}: give it that name")
     return found

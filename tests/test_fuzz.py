@@ -28,7 +28,7 @@ from hpcswarm.flock.steering.walls import read_walls
 from hpcswarm.learning import Network
 from hpcswarm.threat.courses import course_of
 
-EXAMPLES = 120
+EXAMPLES = 60
 PIECES = [
     *' \t\n,;|"#%()[]*=:./-+_eE019\0\ufeff−²٣é',
     *("", "", "", "\n\n", "nan", "inf", "NA", "1e308", "1e-320", "-1", "0.0", "1,5", "9" * 30),

@@ -6,12 +6,12 @@ import functools
 import itertools
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from hpcswarm.cli import options, report
-from hpcswarm.engine.files import output_path, shown
+from hpcswarm.engine.files import output_path
 from hpcswarm.errors import InputError
 from hpcswarm.parameters import Parameters, Seeded
 
@@ -21,11 +21,8 @@ if TYPE_CHECKING:
     from hpcswarm.parallel.team import Team
     from hpcswarm.parameters import Progress
 
-Lines: TypeAlias = Iterable[tuple[Any, Any]]
 Outcome = TypeVar("Outcome")
 Kind = TypeVar("Kind", bound=Parameters)
-
-_MOST_LINES = 40
 
 
 class Output(click.Option):
@@ -115,25 +112,6 @@ class Request:
 
             write_csv(itertools.chain([header], zip(*columns, strict=True)), self.files[flag])
 
-    def finish(self, fields: dict[str, Any], title: str, lines: Lines = ()) -> None:
+    def finish(self, fields: dict[str, Any], title: str, lines: report.Lines = ()) -> None:
         """Print the fields as JSON, or else the title and the lines."""
-        print_results(fields, title, lines, self.files, self["as_json"])
-
-
-def print_results(
-    fields: dict[str, Any], title: str, lines: Lines, files: dict[str, Path], as_json: bool
-) -> None:
-    """The fields as JSON, or else the title and the first of the lines. Both name the files."""
-    files = {name: shown(path) for name, path in files.items()}
-    if as_json:
-        report.print_json(fields | files)
-        return
-    rows = [(str(name), text) for name, text in itertools.islice(lines, _MOST_LINES + 1)]
-    width = max((len(name) for name, _ in rows), default=0)
-    click.echo(title)
-    for name, text in rows[:_MOST_LINES]:
-        click.echo(f"  {name:<{width}}  {text}")
-    if rows[_MOST_LINES:]:
-        click.echo("  ... and more: see --json")
-    if files:
-        click.echo(f"wrote {' and '.join(map(str, files.values()))}")
+        report.print_results(fields, title, lines, self.files, self["as_json"])

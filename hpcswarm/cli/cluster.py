@@ -14,7 +14,7 @@ from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.engine.slurm import Resources, batch_script
 from hpcswarm.errors import InputError
 from hpcswarm.parallel import launch
-from hpcswarm.registry import model_class
+from hpcswarm.registry import MODELS, model_class
 
 
 @click.command(
@@ -78,13 +78,17 @@ def _made_restartable(program: click.Group, words: list[str]) -> list[str]:
         return words
     if not given["out"]:
         raise InputError("a job's command needs --out FILE, so that a restart finds its work")
-    Schedule(**take(given, Schedule))
     Pace(**take(given, Pace))
-    kind = model_class(str(command.name))
-    axes = parse_axes(given.get("vary", ()))
-    model = first_point(kind, take(given, kind), axes)
-    grid = Grid(axes, parse_zipped(given.get("zipped", ())), given.get("repeats", 1))
-    survey(model, grid, load_start(model, given.get("start"), given.get("start_frame")))
+    grid = Grid(
+        axes := parse_axes(given.get("vary", ())),
+        parse_zipped(given.get("zipped", ())),
+        given.get("repeats", 1),
+    )
+    if command.name in MODELS:
+        Schedule(**take(given, Schedule))
+        kind = model_class(command.name)
+        model = first_point(kind, take(given, kind), axes)
+        survey(model, grid, load_start(model, given.get("start"), given.get("start_frame")))
     # A requeued job takes --overwrite as --resume, once it has begun its output.
     return words if given["overwrite"] or given["resume"] else [*words, "--resume"]
 

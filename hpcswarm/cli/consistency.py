@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+import hpcswarm
 from hpcswarm.cli import options, report
 from hpcswarm.cli.options import flags_of, switch, take
 from hpcswarm.engine.settings import Schedule
@@ -27,20 +28,27 @@ from hpcswarm.flock.parameters import Flock, Iteration
         ),
         options.OVERWRITE,
         switch("--resume", "Go on with the runs in --out, if there are any."),
-        *(options.THREADS, options.CONFIG, options.JSON, options.QUIET),
+        *(options.DRY_RUN, options.THREADS, options.CONFIG, options.JSON, options.QUIET),
     ],
 )
-def command(as_json: bool, quiet: bool, **given: Any) -> None:
+def command(as_json: bool, quiet: bool, dry_run: bool, **given: Any) -> None:
     """Find the order at which a flock is as ordered as its agents expect.
 
-    The predictor is order, unless topological is given.
+    The predictor is order, unless topological is given. A dry run allows for all --iterations.
     """
-    from hpcswarm.consistency import self_consistent
+    from hpcswarm.consistency import require_a_target, self_consistent
 
     flock = Flock(**{"predictor": "order"} | take(given, Flock))
     settings = take(given, Iteration) | take(given, Schedule)
+    team = click.get_current_context().obj
+    if dry_run:
+        require_a_target(flock)
+        most, steps = Iteration(**take(settings, Iteration)).iterations, Schedule(**settings).steps
+        one = hpcswarm.estimate(flock, steps=steps, comm=team, threads=given["threads"])
+        totals = {name: most * getattr(one, name) for name in ("core_seconds", "seconds", "disk")}
+        report.estimated(one._replace(**totals), as_json, is_merged=False)
+        return
     with report.progress("step", quiet) as progress:
-        team = click.get_current_context().obj
         try:
             found = self_consistent(flock, **settings, **given, comm=team, progress=progress)
         except Stopped:

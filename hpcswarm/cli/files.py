@@ -8,6 +8,7 @@ import hpcswarm
 from hpcswarm.cli import options, report
 from hpcswarm.cli.options import flags_of
 from hpcswarm.engine.settings import Pace, Schedule
+from hpcswarm.engine.words import counted
 from hpcswarm.errors import InputError
 from hpcswarm.registry import METHODS
 
@@ -69,7 +70,6 @@ def info(file: str, as_json: bool) -> None:
                 f"  {name:<16} {', '.join(map(str, value)) if isinstance(value, list) else value}"
             )
     for job in facts["jobs"]:
-        click.echo(
-            f"job {job['job_id'] or '-'} at {job['started']}: {job['ranks']} ranks x "
-            f"{job['threads']} threads, hpcswarm {job['versions']['hpcswarm']}"
-        )
+        name = f"job {job['job_id']}" if job["job_id"] else "begun"
+        size = f"{counted(job['ranks'], 'rank')} x {counted(job['threads'], 'thread')}"
+        click.echo(f"{name} at {job['started']}: {size}, hpcswarm {job['versions']['hpcswarm']}")

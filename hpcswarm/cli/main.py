@@ -1,7 +1,9 @@
 """The entry point. Rank 0 runs the command, and any other ranks serve it."""
 
+import atexit
 import contextlib
 import errno
+import gc
 import logging
 import os
 import sys
@@ -11,23 +13,9 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from hpcswarm import __version__
-from hpcswarm.cli import (
-    chemistry,
-    cluster,
-    consistency,
-    files,
-    futures,
-    lyapunov,
-    mimic,
-    models,
-    studies,
-    swarms,
-    threat,
-)
+from hpcswarm.cli.program import program
 from hpcswarm.errors import STOPPED_STATUS, InputError, Stopped
 from hpcswarm.parallel import launch
-from hpcswarm.registry import MODELS
 
 if TYPE_CHECKING:
     from hpcswarm.parallel.team import Team
@@ -35,36 +23,13 @@ if TYPE_CHECKING:
 _FAILED, _BAD_INPUT, _INTERRUPTED = 1, 2, 130
 
 
-def program() -> click.Group:
-    """All commands."""
-    sweeps = models.sweep_group()
-    for command in (*lyapunov.SWEEPS, *threat.SWEEPS, *futures.SWEEPS):
-        sweeps.add_command(command)
-    group = click.Group(
-        "hpcswarm",
-        commands=[
-            *map(models.run_command, MODELS),
-            sweeps,
-            consistency.command,
-            lyapunov.lyapunov,
-            threat.threat,
-            futures.futures,
-            mimic.mimic,
-            *(chemistry.recipe, chemistry.clusters),
-            studies.reproduce,
-            *(files.resume, files.info, cluster.job, cluster.doctor),
-            *(swarms.measure, swarms.plot, swarms.movie, swarms.view, swarms.export),
-        ],
-        help="Swarm research, from a laptop to a SLURM cluster, with the same numbers on both.",
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    )
-    return click.version_option(__version__, message="hpcswarm %(version)s")(group)
-
-
 def main() -> NoReturn:
     """Run the command in `sys.argv` and exit."""
     # Our own threads use the cores. Idle BLAS threads would spin on them at start-up.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The collector would spend a third of a short run going over numba's and scipy's objects.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     logging.basicConfig(format="%(message)s")
     try:
         comm = launch.world()

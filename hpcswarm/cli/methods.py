@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import hpcswarm
 from hpcswarm.cli import models, options, report
-from hpcswarm.cli.calculations import print_results
 from hpcswarm.cli.options import take
-from hpcswarm.engine.files import output_path
-from hpcswarm.engine.settings import Pace
 from hpcswarm.registry import METHODS
 
 if TYPE_CHECKING:
@@ -51,14 +48,13 @@ def sweep_of(
             if not given["dry_run"]:
                 sweep = hpcswarm.sweep(cell, seed=first.seed, **arguments, progress=progress)
             else:
-                output_path(arguments["out"], given["overwrite"] or given["resume"])
-                Pace(**take(arguments, Pace))
+                models.check_file_options(arguments)
                 with team_of(arguments["comm"], given["threads"]) as team:
                     estimate = estimate_method(cell, grid, team)
         if given["dry_run"]:
             report.estimated(estimate, as_json)
             return 0
-        return _finished(sweep, as_json)
+        return report.finished(sweep, None, as_json)
 
     return click.Command(
         command.name,
@@ -66,35 +62,3 @@ def sweep_of(
         help=f"{command.help} Do so in every cell of a grid.",
         callback=callback,
     )
-
-
-def _finished(sweep: hpcswarm.Sweep, as_json: bool) -> int:
-    """Print each point's means over its repeats, and return the exit status."""
-    import numpy as np
-
-    from hpcswarm.analysis.averages import Average, as_numbers
-    from hpcswarm.view.grids import mean_over_repeats, plain_results
-
-    assert sweep.path is not None
-    means = {name: mean_over_repeats(sweep, name) for name in plain_results(sweep)}
-
-    def points() -> Iterator[tuple[dict[str, Any], dict[str, Average]]]:
-        for at in np.ndindex(sweep.grid.shape[:-1]):
-            yield (
-                sweep.point(at),
-                {n: Average(m.item(at), e.item(at)) for n, (m, e) in means.items()},
-            )
-
-    lines = (
-        (
-            " ".join(f"{name}={value}" for name, value in point.items()) or "mean",
-            ", ".join(f"{name} {report.with_error(*pair)}" for name, pair in found.items()),
-        )
-        for point, found in points()
-    )
-    fields: dict[str, Any] = {"cells": sweep.grid.size, "failed": len(sweep.errors)}
-    title = f"{sweep.grid.size} cells, seed {sweep.seed}, {len(sweep.errors)} failed"
-    if as_json:
-        fields |= {"seed": sweep.seed, "points": [p | as_numbers(found) for p, found in points()]}
-    print_results(fields, title, lines, {"out": sweep.path}, as_json)
-    return report.CELLS_FAILED if sweep.errors else 0

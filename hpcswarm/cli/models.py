@@ -8,56 +8,57 @@ import click
 import hpcswarm
 from hpcswarm.cli import options, report
 from hpcswarm.cli.options import flags_of, switch, take
+from hpcswarm.engine.files import output_path
 from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.model import Model
-from hpcswarm.registry import MODELS, model_class
+from hpcswarm.registry import model_class
 from hpcswarm.usercode import UserFunction, require_signature
+
+
+class _Command(click.Command):
+    """Its help lists a model's own parameters apart from the options that all models share."""
+
+    def __init__(
+        self, model: type[Model], shared: list[click.Parameter], text: str | None, run: Any
+    ) -> None:
+        self._parameters = flags_of(model)
+        params, callback = [*self._parameters, *shared], functools.partial(run, model)
+        super().__init__(model.name, params=params, help=text, callback=callback)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        shared = self.get_params(ctx)[len(self._parameters) :]
+        for title, flags in (("Parameters", self._parameters), ("Options", shared)):
+            with formatter.section(title):
+                formatter.write_dl([row for flag in flags if (row := flag.get_help_record(ctx))])
 
 
 def run_command(name: str) -> click.Command:
     """`hpcswarm MODEL`."""
     model = model_class(name)
-    flags = [*_flags(model, f"{name}.h5"), options.PICTURE]
-    return click.Command(
-        name, params=flags, help=model.__doc__, callback=functools.partial(_run, model)
-    )
+    return _Command(model, [*_flags(model, f"{name}.h5"), options.PICTURE], model.__doc__, _run)
 
 
-def sweep_group() -> click.Group:
+def sweep_command(name: str) -> click.Command:
     """`hpcswarm sweep MODEL`."""
-    grid_flags = [
-        *options.GRID,
-        switch("--keep", "Keep each cell's trajectory, in the folder OUT.cells."),
-        options.OBSERVE,
-        options.RANKS_PER_CELL,
-    ]
-    commands = [
-        click.Command(
-            name,
-            params=[*grid_flags, *_flags(model_class(name), "sweep.h5")],
-            help=f"Run the {name} model in every cell of a grid.",
-            callback=functools.partial(_sweep, model_class(name)),
-        )
-        for name in MODELS
-    ]
-    text = "Run a model over a grid of parameters."
-    return click.Group("sweep", commands, help=text, no_args_is_help=False)
+    model, keep = model_class(name), "Keep each cell's trajectory, in the folder OUT.cells."
+    flags = [*options.GRID, switch("--keep", keep), options.OBSERVE, options.RANKS_PER_CELL]
+    text = f"Run the {name} model in every cell of a grid."
+    return _Command(model, [*flags, *_flags(model, "sweep.h5")], text, _sweep)
 
 
 def _flags(model: type[Model], default_out: str) -> list[click.Parameter]:
     usual = model.model_construct()
     columns = ", ".join([*usual.start_columns, *(f"[{name}]" for name in usual.start_extras)])
     starts = [
-        click.Option(["--start"], metavar="FILE", help=f"A table of {columns}, or an earlier run."),
+        click.Option(["--start"], metavar="FILE", help=f"A run, tracks or a table of {columns}."),
         click.Option(
             ["--start-frame"],
             type=int,
             metavar="N",
-            help="The earlier run's frame; by default its final state.",
+            help="The frame of that run or those tracks; by default the end.",
         ),
     ]
     return [
-        *flags_of(model),
         *flags_of(Schedule, () if model.averaged else ("steps", "seed", "every")),
         *(starts if columns else ()),
         *options.file_flags(default_out),
@@ -116,14 +117,17 @@ def library_arguments(given: dict[str, Any], stem: str) -> dict[str, Any]:
     return arguments | {"comm": click.get_current_context().obj}
 
 
+def check_file_options(arguments: dict[str, Any]) -> None:
+    """Refuse in a dry run what the real one would. This removes the settings of `Pace`."""
+    output_path(arguments["out"], arguments["overwrite"] or arguments["resume"])
+    Pace(**take(arguments, Pace))
+
+
 def _dry_run(
     model: Model, axes: dict[str, str] | None, arguments: dict[str, Any], as_json: bool
 ) -> int:
-    from hpcswarm.engine.files import output_path
-
-    output_path(arguments["out"], arguments["overwrite"] or arguments["resume"])
+    check_file_options(arguments)
     Schedule(**take(arguments.copy(), Schedule))
-    Pace(**take(arguments, Pace))
     for text in arguments.get("observe", ()):
         require_signature(UserFunction(text), "run")
     for name in ("seed", "settle", "out", "overwrite", "resume", "paired", "observe"):

@@ -23,21 +23,33 @@ def flags_of(parameters: type[Parameters], only: Iterable[str] = ()) -> list[cli
             flags.append(click.Argument([name], required=False))
             continue
         field = parameters.model_fields[name]
-        kinds = typing.get_args(field.annotation) or (field.annotation,)
-        words = "|".join(kind for kind in kinds if isinstance(kind, str))
         default = "" if field.default is None else f"  [default: {field.default}]"
         flags.append(
             click.Option(
                 [f"--{name.replace('_', '-')}"],
                 type=click.UNPROCESSED,
-                metavar=words or ("N" if int in kinds else "TEXT" if str in kinds else "X"),
-                help=f"{field.description}{default}",
+                metavar=_metavar(field.annotation),
+                help=f"{field.description or ''}{default}",
             )
         )
     if parameters.numbered:
         text = f"Change the {parameters.numbered}."
         flags.append(click.Option(["--set"], multiple=True, metavar="NAME=VALUE", help=text))
     return flags
+
+
+def _metavar(annotation: Any) -> str:
+    kinds = _kinds(annotation)
+    words = "|".join(kind for kind in kinds if isinstance(kind, str))
+    names = {bool: "true|false", int: "N", float: "X"}
+    return words or next((name for kind, name in names.items() if kind in kinds), "TEXT")
+
+
+def _kinds(annotation: Any) -> list[Any]:
+    """The types and words in a union."""
+    if typing.get_origin(annotation) in (tuple, list) or not typing.get_args(annotation):
+        return [annotation]
+    return [kind for part in typing.get_args(annotation) for kind in _kinds(part)]
 
 
 def take(options: dict[str, Any], parameters: type[Parameters]) -> dict[str, Any]:

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import datetime
+import itertools
 import json
 import math
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 
 import hpcswarm
 from hpcswarm.engine.files import output_path, replacing, shown
+from hpcswarm.engine.words import counted
 from hpcswarm.errors import InputError
 from hpcswarm.parallel.resources import in_bytes
 from hpcswarm.parameters import Progress
@@ -25,6 +27,10 @@ if TYPE_CHECKING:
 
 CELLS_FAILED = 3
 """The exit status of a sweep that is complete but for cells that raised."""
+
+Lines: TypeAlias = Iterable[tuple[Any, Any]]
+
+_MOST_LINES = 40
 
 
 @contextlib.contextmanager
@@ -115,19 +121,46 @@ def finished(result: hpcswarm.Run | hpcswarm.Sweep, picture: Path | None, as_jso
 
 
 def _finished_sweep(sweep: hpcswarm.Sweep, as_json: bool) -> int:
-    shape, failed = (
-        dict(zip(sweep.grid.dimensions, sweep.grid.shape, strict=True)),
-        len(sweep.errors),
-    )
-    path = sweep.path and shown(sweep.path)
+    """Print each point's means over its repeats."""
+    from hpcswarm.analysis.averages import as_numbers
+    from hpcswarm.engine.sweeps.means import point_means
+
+    assert sweep.path is not None
+    grid, failed = sweep.grid, len(sweep.errors)
+    shape = dict(zip(grid.dimensions, grid.shape, strict=True))
+    fields = {"cells": grid.size, "failed": failed, "shape": shape, "seed": sweep.seed}
     if as_json:
-        counts = {"cells": sweep.grid.size, "failed": failed, "shape": shape}
-        print_json(counts | {"seed": sweep.seed, "results": list(sweep.values), "out": path})
-    else:
-        axes = " x ".join(f"{length} {name}" for name, length in shape.items())
-        click.echo(f"{sweep.grid.size} cells ({axes}), seed {sweep.seed}, {failed} failed")
-        click.echo(f"wrote {path}")
+        fields["points"] = [point | as_numbers(means) for point, means in point_means(sweep)]
+    axes = " x ".join(f"{length} {name}" for name, length in shape.items())
+    title = f"{counted(grid.size, 'cell')} ({axes}), seed {sweep.seed}, {failed} failed"
+    lines = (
+        (
+            " ".join(f"{name}={value}" for name, value in point.items()) or "mean",
+            ", ".join(f"{name} {with_error(*mean)}" for name, mean in means.items()),
+        )
+        for point, means in point_means(sweep)
+    )
+    print_results(fields, title, lines, {"out": sweep.path}, as_json)
     return CELLS_FAILED if failed else 0
+
+
+def print_results(
+    fields: dict[str, Any], title: str, lines: Lines, files: dict[str, Path], as_json: bool
+) -> None:
+    """The fields as JSON, or else the title and the first of the lines. Both name the files."""
+    files = {name: shown(path) for name, path in files.items()}
+    if as_json:
+        print_json(fields | files)
+        return
+    rows = [(str(name), text) for name, text in itertools.islice(lines, _MOST_LINES + 1)]
+    width = max((len(name) for name, _ in rows), default=0)
+    click.echo(title)
+    for name, text in rows[:_MOST_LINES]:
+        click.echo(f"  {name:<{width}}  {text}")
+    if rows[_MOST_LINES:]:
+        click.echo("  ... and more: see --json")
+    if files:
+        click.echo(f"wrote {' and '.join(map(str, files.values()))}")
 
 
 def _briefly(value: Any) -> str:
@@ -150,8 +183,8 @@ def estimated(estimate: Estimate, as_json: bool, is_merged: bool = True) -> None
         print_json(estimate._asdict())
         return
     wall = datetime.timedelta(seconds=min(math.ceil(estimate.seconds), 10**13))
-    hours = estimate.core_seconds / 3600
-    click.echo(f"time    about {wall} on {estimate.cores} cores ({hours:.2g} core-hours)")
+    hours, cores = estimate.core_seconds / 3600, counted(estimate.cores, "core")
+    click.echo(f"time    about {wall} on {cores} ({hours:.2g} core-hours)")
     click.echo(f"memory  up to {in_bytes(estimate.memory)} per node")
     meanwhile = ", and as much again while it is merged" if is_merged else ""
     click.echo(f"disk    {in_bytes(estimate.disk)}{meanwhile}")

@@ -1,6 +1,5 @@
 """The commands that measure, show and export any swarm, simulated or filmed."""
 
-import math
 from pathlib import Path
 from typing import Any
 
@@ -8,17 +7,17 @@ import click
 
 import hpcswarm
 from hpcswarm.analysis.units import Sampling, Units
-from hpcswarm.cli import options, report
+from hpcswarm.cli import measurements, options, report
 from hpcswarm.cli.models import parse_axes
 from hpcswarm.cli.options import flags_of, take
 from hpcswarm.errors import InputError
 from hpcswarm.view.settings import Filming, Thinning
 
 
-def _common(out: str, *more: click.Parameter) -> list[click.Parameter]:
+def _common(out: str, *more: click.Parameter, files: int = 1) -> list[click.Parameter]:
     target = click.Option(["--out"], metavar="FILE", help=out)
     return [
-        click.Argument(["file"]),
+        click.Argument(["file"], nargs=files, required=True),
         *more,
         *flags_of(Units),
         target,
@@ -56,61 +55,42 @@ def _source(file: str, given: dict[str, Any]) -> Any:
         *flags_of(Sampling),
         click.Option(["--picture"], metavar="FILE", help="Also draw the correlation function."),
         *(options.THREADS, options.JSON, options.QUIET),
+        files=-1,
     )
 )
 def measure(
-    file: str, only: list[str], out: str | None, picture: str | None, overwrite: bool, **given: Any
+    file: tuple[str, ...],
+    only: list[str],
+    out: str | None,
+    picture: str | None,
+    overwrite: bool,
+    **given: Any,
 ) -> None:
-    """Measure a run, or tracks in a table or .npy file."""
+    """Measure runs, or tracks in tables or .npy files. Several are compared side by side."""
     from hpcswarm.analysis.summary import MEASURES
-    from hpcswarm.engine.export import write_csv
     from hpcswarm.engine.files import output_path
 
-    table = output_path(_target(file, out, ".csv"), overwrite) if out else None
-    target = report.check_picture(picture, {"out": file, "overwrite": overwrite})
+    table = target = None
+    for name in file:
+        table = output_path(_target(name, out, ".csv"), overwrite) if out else None
+        target = report.check_picture(picture, {"out": name, "overwrite": overwrite})
     if table and table.suffix.lower() != ".csv":
         raise InputError(f"--out {out}: end the name in .csv")
     names = [*(only or MEASURES), *["correlation_length"] * bool(target)]
     arguments = take(given, Sampling) | take(given, Units) | {"threads": given["threads"]}
     with report.progress("frame", given["quiet"]) as progress:
-        team = click.get_current_context().obj
-        found = hpcswarm.measure(file, only=names, **arguments, comm=team, progress=progress)
+        arguments.update(only=names, comm=click.get_current_context().obj, progress=progress)
+        found = {name: hpcswarm.measure(name, **arguments) for name in file}
     if table:
-        columns = (column.tolist() for column in (found.numbers, *found.series.values()))
-        write_csv([["frame", *found.series], *zip(*columns, strict=True)], table)
-    if target and found.correlation:
-        from hpcswarm.view import figures, plots
-
-        figure = figures.blank_figure()
-        plots.draw_correlation(found.correlation, figure.add_subplot())
-        figures.save(figure, target)
-    _print_measurements(found, given["as_json"])
-
-
-def _print_measurements(found: "hpcswarm.Measurements", as_json: bool) -> None:
-    counts = {"frames": len(found.numbers), "agents": found.agents, "missing": found.missing}
-    if as_json:
-        from hpcswarm.analysis.averages import as_numbers
-
-        curve = found.correlation and {
-            name: getattr(found.correlation, name).tolist()
-            for name in ("distances", "values", "errors")
-        }
-        more = {"link": found.link, "group_sizes": found.group_sizes, "correlation": curve}
-        report.print_json(as_numbers(found.summary) | counts | more)
+        measurements.write_table(found, table)
+    if target:
+        measurements.draw_correlations(found, target)
+    if given["as_json"]:
+        measurements.print_json(found)
         return
-    click.echo(
-        f"{counts['frames']} frames from {found.numbers[0]} to {found.numbers[-1]}, "
-        f"{found.agents} agents in {found.dimensions}D, linked within {found.link:.3g}, "
-        f"{found.missing} positions missing"
-    )
-    for name, (mean, error) in found.summary.items():
-        needs_radius = name in ("opacity", "collisions") and found.radius is None
-        text = "needs --radius" if needs_radius else report.with_error(mean, error)
-        defined = sum(not math.isnan(value) for value in found.series.get(name, ()))
-        if 0 < defined < counts["frames"]:
-            text += f", defined in {defined} of the frames"
-        click.echo(f"  {name:<19} {text}")
+    measurements.print_table(found)
+    if written := [str(path) for path in (table, target) if path]:
+        click.echo(f"wrote {' and '.join(written)}")
 
 
 @click.command(

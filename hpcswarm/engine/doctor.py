@@ -9,6 +9,7 @@ import subprocess
 import time
 from typing import NamedTuple
 
+from hpcswarm.engine.words import counted
 from hpcswarm.numerics import compiler
 from hpcswarm.parallel import launch
 from hpcswarm.parallel.resources import in_bytes
@@ -44,7 +45,7 @@ def _library() -> Finding:
 
 def _launcher() -> Finding:
     if (started := launch.current()).launcher:
-        return Finding("launcher", f"{started.launcher} started {started.size} ranks")
+        return Finding("launcher", f"{started.launcher} started {counted(started.size, 'rank')}")
     library, found, own = launch.library(), shutil.which("mpiexec"), launch.own_mpiexec()
     if not found:
         remedy = f"use {own}, or activate its environment" if own else ""
@@ -69,8 +70,8 @@ def _nodes(team: Team) -> list[Finding]:
             sum(each[rank] for rank in members) for each in (team.cores, team.threads)
         )
         found = (
-            f"{len(members)} ranks and {threads} threads on {cores:.3g} cores, "
-            f"{in_bytes(team.seats[members[0]].memory)}"
+            f"{counted(len(members), 'rank')} and {counted(threads, 'thread')} on "
+            f"{counted(round(cores, 2), 'core')}, {in_bytes(team.seats[members[0]].memory)}"
         )
         crowded = "threads outnumber cores: use fewer ranks or threads, or ask for more cores"
         alike[Finding("node", found, crowded if threads > cores + 1e-6 else "")] += 1

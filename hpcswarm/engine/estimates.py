@@ -2,8 +2,7 @@
 
 import contextlib
 import math
-import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,10 +15,8 @@ from hpcswarm.engine.sweeps.grid import Grid
 from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, survey
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
-from hpcswarm.numerics.arrays import Array
-from hpcswarm.parallel.team import Comm, team_of
-
-_TRIAL_SECONDS = 0.2
+from hpcswarm.parallel.rehearsal import rehearse
+from hpcswarm.parallel.team import Comm, Team, team_of
 
 
 class Estimate(NamedTuple):
@@ -73,7 +70,7 @@ def estimate(
             ends = sorted(
                 {point.work(): point for point in (found.cheapest, found.dearest)}.items()
             )
-            trials = [_time_step(point, given) for _, point in ends]
+            trials = [_time_step(point, given, team) for _, point in ends]
             per_step = np.interp(found.work, [work for work, _ in ends], [sum(t) for t in trials])
             core_seconds, cores = (
                 float(per_step.sum()) * repeats * schedule.steps,
@@ -99,31 +96,13 @@ def _file_size(model: Model, schedule: Schedule, start: State | None) -> float:
     return trajectory_bytes(model, schedule, model.first_state(0, start))
 
 
-def _time_step(model: Model, start: State | None) -> tuple[float, float]:
+def _time_step(model: Model, start: State | None, team: Team) -> tuple[float, float]:
     """The seconds of a first step on one core: rank 0's own, and those that ranks can share."""
-    shared = sampled = 0.0
-
-    def sampling(work: Callable[..., Array], count: int, /, *arguments: Any) -> Array:
-        """A stand-in for the map, which evaluates a random sample and repeats its rows."""
-        nonlocal shared, sampled
-        began, order, size = time.perf_counter(), np.random.default_rng(0).permutation(count), 1
-        while True:
-            tried = time.perf_counter()
-            rows = work(order[:size], *arguments)
-            if (seconds := time.perf_counter() - tried) > _TRIAL_SECONDS or size == count:
-                break
-            size = min(3 * size, count)
-        shared, sampled = shared + seconds * count / size, sampled + time.perf_counter() - began
-        return np.resize(rows, (count, *rows.shape[1:]))
-
     state = model.first_state(0, start)
     # The first trial loads the kernels.
     for _ in range(2):
-        shared, sampled, began = 0.0, 0.0, time.perf_counter()
-        model.step(state, 1, 0, sampling)
-        serial, began = time.perf_counter() - began - sampled, time.perf_counter()
+        serial, shared, _memory = rehearse(lambda crew, _: model.step(state, 1, 0, crew.map), team)
         # Beside a long step, measuring it is negligible, and too slow for a trial.
         if shared < 100:
-            model.measure(state)
-            shared += time.perf_counter() - began
+            shared += rehearse(lambda *_: model.measure(state), team).serial
     return serial, shared

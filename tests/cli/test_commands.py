@@ -47,6 +47,21 @@ def test_a_search_in_many_dimensions_is_not_taken_for_a_swarm_in_space(printed, 
     assert "two or three dimensions" in printed(command, "pso.h5", status=2)
 
 
+def test_measure_compares_a_run_with_tracks(printed):
+    printed(*FLOCK, "--settle=0", "--out=a.h5")
+    printed("export", "a.h5", "--out=_$b^$.csv")
+    words = ["measure", "a.h5", "_$b^$.csv", "--link=20", "--only=length,opacity"]
+    *_, titles, length, opacity = printed(*words).splitlines()
+    assert titles.split() == words[1:3]
+    assert length.split()[1:4] == length.split()[4:]
+    assert opacity.index("needs --radius") == titles.index("_$b")
+    found = json.loads(printed(*words, "--json", "--out=both.csv", "--picture=both.svg"))
+    assert found["a.h5"]["length"] == pytest.approx(found["_$b^$.csv"]["length"])
+    files = [line.partition(",")[0] for line in Path("both.csv").read_text().splitlines()]
+    assert files == ["file", *["a.h5"] * 21, *["_$b^$.csv"] * 21]
+    assert "a.h5" in Path("both.svg").read_text()
+
+
 def test_json_is_strict_where_a_measure_is_undefined(printed):
     assert json.loads(printed("flock", "--agents=1", "--steps=0", "--json"))["density"] is None
 

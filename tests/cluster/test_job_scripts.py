@@ -91,6 +91,12 @@ def test_a_bad_job_is_refused_before_it_waits_in_a_queue(words, complaint, capsy
     assert complaint in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("words", ["sweep threat --vary=x0=1,2", "self-consistent", "mimic fly"])
+def test_a_job_resumes_any_command_that_can(words, capsys):
+    assert execute(["job", "--", *words.split(), "--out=a"]) == 0
+    assert f"hpcswarm {words} --out=a --resume &" in capsys.readouterr().out
+
+
 def test_the_templates_are_what_the_command_writes():
     shutil.copytree(ROOT / "jobs", "jobs", ignore=shutil.ignore_patterns("*.sh"))
     call(["jobs/regenerate"])

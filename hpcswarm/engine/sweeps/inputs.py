@@ -1,8 +1,10 @@
 """The user's files that a sweep's cells read. Each is read once, and is kept with the sweep."""
 
+import atexit
 import functools
 import logging
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -65,13 +67,9 @@ class Inputs:
 
 
 @functools.cache
-def _folder() -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="hpcswarm-")
-
-
-@functools.cache
 def _copy(name: str, data: bytes) -> str:
-    path = Path(tempfile.mkdtemp(dir=_folder().name), name)
+    path = Path(tempfile.mkdtemp(prefix="hpcswarm-"), name)
+    atexit.register(shutil.rmtree, path.parent, ignore_errors=True)
     path.write_bytes(data)
     return str(path)
 
