@@ -56,7 +56,7 @@ def _parameters_in(source: str) -> dict[str, Any]:
         click.Option(["--frame"], type=int, metavar="N", help="Its step; by default the last."),
         click.Option(["--count"], type=int, metavar="N", help="Clusters; by default estimated."),
         click.Option(["--picture"], metavar="FILE", help="Also draw the histogram and clusters."),
-        *(options.OVERWRITE, options.JSON),
+        *(options.OVERWRITE, options.CONFIG, options.JSON),
     ]
 )
 def clusters(

@@ -73,17 +73,15 @@ def _made_restartable(program: click.Group, words: list[str]) -> list[str]:
         if not rest or rest[0] not in command.commands:
             raise InputError(f"{shlex.join(words)}: choose from {', '.join(command.commands)}")
         command, rest = command.commands[rest[0]], rest[1:]
-    given = command.make_context(command.name, rest.copy()).params
+    with command.make_context(command.name, rest.copy()) as context:
+        given = context.params
+        axes = parse_axes(given.get("vary", ()))
     if "resume" not in given:
         return words
     if not given["out"]:
         raise InputError("a job's command needs --out FILE, so that a restart finds its work")
     Pace(**take(given, Pace))
-    grid = Grid(
-        axes := parse_axes(given.get("vary", ())),
-        parse_zipped(given.get("zipped", ())),
-        given.get("repeats", 1),
-    )
+    grid = Grid(axes, parse_zipped(given.get("zipped", ())), given.get("repeats", 1))
     if command.name in MODELS:
         Schedule(**take(given, Schedule))
         kind = model_class(command.name)

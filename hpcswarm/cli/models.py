@@ -10,9 +10,12 @@ from hpcswarm.cli import options, report
 from hpcswarm.cli.options import flags_of, switch, take
 from hpcswarm.engine.files import output_path
 from hpcswarm.engine.settings import Pace, Schedule
+from hpcswarm.errors import InputError
 from hpcswarm.model import Model
 from hpcswarm.registry import model_class
 from hpcswarm.usercode import UserFunction, require_signature
+
+_TYPED = click.core.ParameterSource.COMMANDLINE
 
 
 class _Command(click.Command):
@@ -89,8 +92,14 @@ def _sweep(
 
 
 def parse_axes(vary: tuple[str, ...]) -> dict[str, str]:
-    """Each varied parameter's values, as text."""
-    return options.assignments("--vary", vary)
+    """Each varied parameter's values, as text. They replace a config's value, but no flag's."""
+    axes, context = options.assignments("--vary", vary), click.get_current_context()
+    typed = {n for n in context.params if context.get_parameter_source(n) is _TYPED}
+    if "set" in typed:
+        typed.update(options.assignments("--set", context.params["set"]))
+    for name in typed & axes.keys():
+        raise InputError(f"{name} is both set and varied: give it once")
+    return axes
 
 
 def parse_zipped(groups: tuple[str, ...]) -> list[list[str]]:

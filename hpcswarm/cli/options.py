@@ -12,7 +12,7 @@ from hpcswarm.engine.settings import Pace
 from hpcswarm.errors import InputError, unknown
 from hpcswarm.parameters import Parameters
 
-_EXAMPLES = {"--vary": "horizon=4,5,6", "--set": "count_1=500"}
+_EXAMPLES = {"--vary": "horizon=4,5,6", "--set": "count_1=500", "--at": "horizon=4"}
 
 
 def flags_of(parameters: type[Parameters], only: Iterable[str] = ()) -> list[click.Parameter]:

@@ -8,7 +8,6 @@ import click
 import hpcswarm
 from hpcswarm.analysis.units import Sampling, Units
 from hpcswarm.cli import measurements, options, report
-from hpcswarm.cli.models import parse_axes
 from hpcswarm.cli.options import flags_of, take
 from hpcswarm.errors import InputError
 from hpcswarm.view.settings import Filming, Thinning
@@ -106,7 +105,10 @@ def plot(file: str, out: str | None, at: tuple[str, ...], **given: Any) -> None:
     """Draw a swarm beside its measures, or a sweep's results."""
     from hpcswarm.engine.sweeps.grid import checked_values
 
-    held = {name: checked_values(name, text)[0] for name, text in parse_axes(at).items()}
+    held = {
+        name: checked_values(name, text)[0]
+        for name, text in options.assignments("--at", at).items()
+    }
     source, target = _source(file, given), _target(file, out, ".png")
     hpcswarm.plot(source, target, at=held, **given)
     click.echo(f"wrote {target}")

@@ -101,6 +101,7 @@ def test_flags_win_over_the_config(printed):
         ("flock --config a.toml", "flock = 3", "unknown key"),
         ("sweep flock --vary horizon", "", "horizon=4,5,6"),
         ("sweep flock --vary horizon=2 --observe none.py:f", "", "cannot be loaded"),
+        ("sweep flock --turn 9 --vary turn=5,6", "", "turn is both set and varied"),
         ("sweep", "", "command"),
         ("resume nothing.h5", "", "no such file"),
         ("info a.toml", "", "not an HDF5 file"),
@@ -148,8 +149,9 @@ def test_a_sweep_with_an_observer_reports_failed_cells_in_its_status(printed):
 
 
 @pytest.mark.parametrize("words", [FLOCK, ["sweep", *FLOCK, "--vary=turn=5:15:5", "--keep"]])
-def test_a_dry_run_estimates_and_writes_nothing(printed, words):
-    estimate = json.loads(printed(*words, "--dry-run", "--json"))
-    assert min(estimate["seconds"], estimate["memory"], estimate["disk"]) > 0
+def test_a_dry_run_foresees_the_disk(printed, words):
     assert "core-hours" in printed(*words, "--dry-run")
-    assert not list(Path().iterdir())
+    estimate = json.loads(printed(*words, "--steps=600", "--dry-run", "--json"))
+    printed(*words, "--steps=600")
+    written = sum(path.stat().st_size for path in Path().rglob("*.h5"))
+    assert estimate["disk"] == pytest.approx(written, rel=0.5)
