@@ -23,15 +23,13 @@ def flags_of(parameters: type[Parameters], only: Iterable[str] = ()) -> list[cli
             flags.append(click.Argument([name], required=False))
             continue
         field = parameters.model_fields[name]
-        default = "" if field.default is None else f"  [default: {field.default}]"
-        flags.append(
-            click.Option(
-                [f"--{name.replace('_', '-')}"],
-                type=click.UNPROCESSED,
-                metavar=_metavar(field.annotation),
-                help=f"{field.description or ''}{default}",
-            )
-        )
+        flag, text = f"--{name.replace('_', '-')}", field.description or ""
+        if field.default is False:
+            flags.append(switch(flag, text))
+            continue
+        text += "" if field.default is None else f"  [default: {field.default}]"
+        metavar = _metavar(field.annotation)
+        flags.append(click.Option([flag], type=click.UNPROCESSED, metavar=metavar, help=text))
     if parameters.numbered:
         text = f"Change the {parameters.numbered}."
         flags.append(click.Option(["--set"], multiple=True, metavar="NAME=VALUE", help=text))
