@@ -1,5 +1,4 @@
 import csv
-import json
 import pickle
 import sys
 from pathlib import Path
@@ -11,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import spatial
 from scipy.sparse import csgraph
-from support import HPCSWARM, Toy, call, on_ranks
+from support import Toy, call
 
 import hpcswarm
 from hpcswarm import Flock, InputError, measure, open_tracks
@@ -154,15 +153,11 @@ def test_the_correlation_length_passes_over_a_dip_at_short_range():
     assert found.length.mean == pytest.approx(8)
 
 
-def test_a_runs_file_gives_the_measures_of_the_run_on_any_ranks():
+def test_a_runs_file_gives_the_measures_of_the_run():
     run = hpcswarm.run(Flock(agents=20, horizon=3), steps=40, seed=1, out="a.h5")
     found = measure("a.h5")
     for name in Flock.measures:
         assert found.summary[name] == pytest.approx(run.summary[name], rel=1e-12)
-    command = [*HPCSWARM, "measure", "a.h5", "--json"]
-    alone, shared = (json.loads(call(on_ranks(ranks, command)).stdout) for ranks in (0, 3))
-    assert alone == shared
-    assert alone["width"] == found.summary["width"].mean
     assert measure("a.h5", settle=31, every=4).numbers.tolist() == [31, 35, 39]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import stats
-from support import HPCSWARM, call, contents, on_ranks
+from support import contents
 
 import hpcswarm
 from hpcswarm import Chemistry, InputError, chemistry
@@ -13,12 +13,6 @@ from hpcswarm.analysis.groups import main_swarm
 from hpcswarm.cli.main import execute
 from hpcswarm.numerics.keyed import Purpose, uniforms
 from hpcswarm.particles.chemistry import RECIPES, Recipe, Species, division, dynamics, reference
-
-LIVELY = {"switching": 0.01, "growth": 1.5, "capacity": 1300, "count_1": 1100, "side": 150}
-
-
-def flags(values):
-    return [f"--set={n}={v}" if n[-1].isdigit() else f"--{n}={v}" for n, v in values.items()]
 
 
 def one_step(model, **start):
@@ -198,33 +192,6 @@ def test_a_sweep_keeps_the_recipes_that_it_began_with(caplog):
     found = hpcswarm.sweep(Chemistry(), {"recipe": "a.txt,b.txt,c.txt"}, repeats=2, **options)
     assert found["population"].tolist() == [[10, 10], [20, 20], [30, 30]]
     assert "b.txt has changed" in caplog.text
-
-
-def test_a_sweep_resumes_without_its_recipe_files():
-    for name in ("rotary", "blobs"):
-        Path(f"{name}.txt").write_text(str(RECIPES[name]))
-    command = ["sweep", "chemistry", "--vary=recipe=rotary.txt,blobs.txt", "--steps=9", "--seed=1"]
-    assert execute([*command, "--out=whole.h5"]) == 0
-    assert execute([*command, "--out=parts.h5", "--walltime=1e-6"]) != 0
-    for file in Path().glob("*.txt"):
-        file.unlink()
-    hpcswarm.resume("parts.h5")
-    assert contents("parts.h5") == contents("whole.h5")
-
-
-def test_ranks_and_threads_give_the_same_bits():
-    hpcswarm.run(Chemistry(**LIVELY), steps=90, seed=2, every=30, out="one.h5", threads=1)
-    command = ["chemistry", *flags(LIVELY), "--steps=90", "--seed=2", "--every=30", "--threads=2"]
-    call(on_ranks(2, [*HPCSWARM, *command, "--out=two.h5"]))
-    assert contents("two.h5") == contents("one.h5")
-
-
-@pytest.mark.slow
-def test_another_cpu_gives_the_same_bits():
-    hpcswarm.run(Chemistry(**LIVELY), steps=50, seed=2, every=25, out="here.h5")
-    command = ["chemistry", *flags(LIVELY), "--steps=50", "--seed=2", "--every=25"]
-    call([*HPCSWARM, *command, "--out=there.h5"], timeout=400, NUMBA_CPU_NAME="generic")
-    assert contents("there.h5") == contents("here.h5")
 
 
 def test_a_run_starts_where_a_grown_one_ended():

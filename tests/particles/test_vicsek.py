@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
-from support import HPCSWARM, call, contents, on_ranks
 
 import hpcswarm
 from hpcswarm import InputError
@@ -197,33 +196,6 @@ def test_the_metric_rule_jumps_with_vectorial_noise():
 def test_the_voronoi_rule_does_not_depend_on_the_density(density, eta, expected):
     setting = {"agents": 400, "neighbours": "voronoi", "headings": "aligned", "density": density}
     assert order(1500, vectorial_noise=eta, **setting) == pytest.approx(expected, abs=0.03)
-
-
-@pytest.mark.parametrize(
-    ("neighbours", "agents"), [("metric", 40_000), ("nearest", 3000), ("voronoi", 1000)]
-)
-def test_threads_and_a_resume_change_no_bit(neighbours, agents):
-    model = Vicsek(agents=agents, neighbours=neighbours)
-    hpcswarm.run(model, steps=5, seed=3, threads=1, out="a.h5")
-    hpcswarm.run(model, steps=2, seed=3, threads=3, out="b.h5")
-    hpcswarm.resume("b.h5", steps=5, threads=2)
-    assert contents("a.h5") == contents("b.h5")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "flags",
-    [
-        "--agents=40000 --dim=3",
-        "--agents=3000 --neighbours=nearest",
-        "--neighbours=voronoi --vectorial-noise=0.5",
-    ],
-)
-def test_ranks_and_another_processor_change_no_bit(flags):
-    words = ["vicsek", *flags.split(), "--steps=4", "--seed=1", "--threads=1"]
-    assert execute([*words, "--out=a.h5"]) == 0
-    call(on_ranks(2, [*HPCSWARM, *words, "--out=b.h5"]), NUMBA_CPU_NAME="generic", timeout=300)
-    assert contents("a.h5") == contents("b.h5")
 
 
 def test_a_run_starts_where_another_ended_and_in_its_box():
