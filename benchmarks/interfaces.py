@@ -1,6 +1,7 @@
 """Every job through Python, the command line and two ranks, at three sizes, and starting up."""
 
 import contextlib
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,24 +11,26 @@ import click
 
 from benchmarks.jobs import JOBS, Job, keywords
 from benchmarks.tables import Flagged, Table, at_most, duration, megabytes, number
-from benchmarks.timing import HPCSWARM, Cost, cost_of, fresh_seed, launcher, seconds
+from benchmarks.timing import HPCSWARM, cost_of, fresh_seed, launcher, seconds
 from hpcswarm.cli.main import program
+from hpcswarm.registry import MODELS
 
 COMMANDS = Table(
     "commands", "Command", "Usual N", "Python, s", "Command line, s", "Two ranks, s", "Memory, MB"
 )
 STARTING = Table("starting", "Command", "Time", "Memory", "The first time, which compiles")
 
-# Something is out of line if it costs twice what it should, and more than timing can blur.
-_FACTOR, _BLUR_SECONDS, _BLUR_BYTES = 2, 0.5, 100e6
+# Smaller gaps than these may be noise.
+_BLUR_SECONDS, _BLUR_BYTES = 0.5, 100e6
 
 
 class Costs(NamedTuple):
-    """Of a job at one size. A command that shares no work is not timed on ranks."""
+    """Of a job at one size. A command that shares no work has 0 for its time on ranks."""
 
     python: float
-    command: Cost
-    ranks: float | None
+    command: float
+    memory: float
+    ranks: float
 
 
 def command_of(words: list[str]) -> click.Command:
@@ -48,16 +51,15 @@ def completed(job: Job, size: int) -> list[str]:
 
 @contextlib.contextmanager
 def leaving_no_files() -> Iterator[None]:
-    """Work in a new folder, which has links to what this one holds."""
-    inputs = list(Path.cwd().iterdir())
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        for path in inputs:
-            Path(path.name).symlink_to(path)
-        yield
+    """Work in a copy of this folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(".", folder, dirs_exist_ok=True)
+        with contextlib.chdir(folder):
+            yield
 
 
 def _costs(job: Job, size: int, calls: int) -> Costs:
-    words, times, ranks = completed(job, size), [], None
+    words, times, ranks = completed(job, size), [], 0.0
     with leaving_no_files():
         job.prepare(size)
         for _ in range(calls):
@@ -67,7 +69,7 @@ def _costs(job: Job, size: int, calls: int) -> Costs:
             command = cost_of([*HPCSWARM, *words])
         if "--threads=1" in words:
             ranks = cost_of([*launcher(2), *HPCSWARM, *words]).seconds
-    return Costs(min(times), command, ranks)
+    return Costs(min(times), *command, ranks)
 
 
 def _three_ways(job: Job) -> list[str]:
@@ -75,73 +77,42 @@ def _three_ways(job: Job) -> list[str]:
     return judged(job, *map(_costs, [job] * 3, job.sizes(), (2, 2, 1)))
 
 
-def judged(job: Job, small: Costs, usual: Costs, large: Costs) -> list[str]:
-    """A job's cells."""
-    costs, growth = (small, usual, large), 10**job.power
-    python = _cell(
-        [each.python for each in costs],
-        large.python,
-        growth * usual.python,
-        _BLUR_SECONDS,
-        "time grows faster than the job",
+def judged(job: Job, *costs: Costs) -> list[str]:
+    """A job's cells, from its costs at the three sizes."""
+    python, command, memory, ranks = zip(*costs, strict=True)
+    # What the large size adds to the small leaves out starting.
+    own, added = python[2] - python[0], command[2] - command[0]
+    gaps = {
+        "time grows faster than the job": python[2] - 2 * 10**job.power * python[1],
+        "the command is much slower than Python": added - 2 * own,
+        "two ranks are slower than one": any(ranks) * (ranks[2] - ranks[0] - added),
+    }
+    flags = {reason: gap > _BLUR_SECONDS for reason, gap in gaps.items()}
+    flags["memory grows faster than the size"] = (
+        memory[2] - memory[0] > 22 * max(memory[1] - memory[0], 0) + _BLUR_BYTES
     )
-    walls = [each.command.seconds for each in costs]
-    command = _cell(
-        walls,
-        walls[2] - walls[0],
-        large.python - small.python,
-        _BLUR_SECONDS,
-        "the command is much slower than Python",
-    )
-    ranks = ""
-    if small.ranks and usual.ranks and large.ranks:
-        shared = [small.ranks, usual.ranks, large.ranks]
-        ranks = _cell(
-            shared,
-            shared[2] - shared[0],
-            (walls[2] - walls[0]) / _FACTOR,
-            _BLUR_SECONDS,
-            "two ranks are slower than one",
-        )
-    peaks = [each.command.memory / 1e6 for each in costs]
-    memory = _cell(
-        peaks,
-        peaks[2] - peaks[0],
-        11 * max(peaks[1] - peaks[0], 0),
-        _BLUR_BYTES / 1e6,
-        "memory grows faster than the size",
-    )
-    return [f"{job.usual:,}", python, command, ranks, memory]
-
-
-def _cell(values: list[float], found: float, expected: float, blur: float, reason: str) -> str:
-    text = ", ".join(map(number, values))
-    return Flagged(text, reason) if found > _FACTOR * expected + blur else text
+    figures = python, command, ranks, [peak / 1e6 for peak in memory]
+    texts = [", ".join(map(number, sizes)) if any(sizes) else "" for sizes in figures]
+    pairs = zip(texts, flags.items(), strict=True)
+    return [f"{job.usual:,}", *(Flagged(text, why) if odd else text for text, (why, odd) in pairs)]
 
 
 for _job in JOBS:
     COMMANDS.add(f"`{_job.command.partition(' --out')[0]}`", _three_ways, _job)
 
 
-@STARTING.cases("`{}`", *zip(("--help", "recipe", "job flock")))
+@STARTING.cases("`{}`", *zip(("--help", "recipe", "job flock", "reproduce")))
 def _without_kernels(command: str) -> list[str]:
     best = min(cost_of([*HPCSWARM, *command.split()]) for _ in range(3))
     return [at_most(best.seconds, 0.5, duration), megabytes(best.memory), ""]
 
 
-@STARTING.cases(
-    "`{}`",
-    *zip(
-        (
-            "flock --steps=1",
-            "vicsek --steps=1",
-            "chemistry --steps=1",
-            "pso --steps=1",
-            "threat --alpha=0.05",
-            "futures maze",
-        )
-    ),
-)
+@STARTING.cases("`{} --steps=1`", *zip(MODELS))
+def _model(name: str) -> list[str]:
+    return _with_kernels(f"{name} --steps=1")
+
+
+@STARTING.cases("`{}`", *zip(("lyapunov --tolerance=1e-3", "threat --alpha=0.05", "futures maze")))
 def _with_kernels(command: str) -> list[str]:
     cache, costs = str(Path("cache").resolve()), []
     for _ in range(3):

@@ -1,8 +1,8 @@
+import re
 import shutil
 import sys
 from pathlib import Path
 
-import click
 import pytest
 from click.testing import CliRunner
 from support import ROOT, call
@@ -11,9 +11,7 @@ from benchmarks import interfaces, tables
 from benchmarks.catalogue import TABLES
 from benchmarks.command import main
 from benchmarks.jobs import JOBS, keywords
-from benchmarks.timing import Cost
 from hpcswarm.cli.main import execute, program
-from hpcswarm.registry import MODELS
 
 
 def test_the_page_has_one_place_for_each_table():
@@ -21,9 +19,9 @@ def test_the_page_has_one_place_for_each_table():
     assert {page.count(f"<!-- {name} -->") for name in TABLES} == {1}
 
 
-def test_every_model_and_group_of_commands_has_a_job():
-    groups = [name for name, found in program().commands.items() if isinstance(found, click.Group)]
-    assert {*MODELS, *groups} <= {job.command.split()[0] for job in JOBS}
+def test_every_command_is_timed():
+    names = " ".join([*interfaces.COMMANDS.rows, *interfaces.STARTING.rows])
+    assert set(program().commands) - set(re.findall(r"[\w-]+", names)) == {"doctor", "info"}
 
 
 def test_the_command_writes_whole_tables_and_names_what_is_amiss(monkeypatch):
@@ -57,7 +55,7 @@ def test_the_command_writes_whole_tables_and_names_what_is_amiss(monkeypatch):
 def test_each_kind_of_gap_is_flagged(python, command, ranks, megabytes, flagged):
     costs = [(0.02, 1, 1.5, 200), (0.2, 1.2, 1.6, 210), (python, command, ranks, megabytes)]
     cells = interfaces.judged(
-        JOBS[1], *(interfaces.Costs(a, Cost(b, d * 1e6), c) for a, b, c, d in costs)
+        JOBS[1], *(interfaces.Costs(a, b, d * 1e6, c) for a, b, c, d in costs)
     )
     assert [k for k, cell in enumerate(cells) if isinstance(cell, tables.Flagged)] == flagged
 
