@@ -59,7 +59,7 @@ CALCULATIONS = [
     "threat --samples=20000 --seed=1 --out=out.csv",
     "threat --alpha=0.05",
     "lyapunov --omega=0.7 --alpha1=2 --alpha2=2 --tolerance=1e-3 --order=1.5 --finite-time=50 "
-    "--escape --samples=500 --measure --seed=1",
+    "--escape --gap=1 --samples=500 --measure --seed=1",
     f"self-consistent {FLOCK} --iterations=2 --seed=1 --out=out",
     f"mimic gather {FLOCK} --runs=3 --decide=network --predictor=network --seed=1 --out=out",
     "mimic compare --agents=5 --horizon=1 --flocks=2 --flight=8 --seed=1",

@@ -184,7 +184,7 @@ def test_a_bad_value_of_any_flag_gets_one_line_and_leaves_nothing(line):
             assert (done.status, done.printed, done.files) == (2, "", {}), flag
             (complaint,) = done.complaints.splitlines()
             # Where two options clash, a complaint may name the other.
-            assert "nan" in complaint or re.search("decide =|position =|both set", complaint)
+            assert "nan" in complaint or re.search("decide =|both set", complaint)
 
 
 @pytest.mark.parametrize(

@@ -19,15 +19,11 @@ if TYPE_CHECKING:
 
     from hpcswarm.parallel.team import Team
 
-_QUESTION = [
-    *flags_of(Question, [name for name in Question.model_fields if name != "escape"]),
-    switch("--escape", str(Question.model_fields["escape"].description)),
-]
 _TABLES = {"measure": ("angles", "density"), "curves": ("omega", "critical", "mean_square")}
 
 
 @calculation(
-    *_QUESTION,
+    *flags_of(Question),
     switch("--measure", "Also list the invariant measure."),
     switch("--curves", "Also list the critical and mean-square curves for this split of alpha."),
     PICTURE,
@@ -97,4 +93,4 @@ def _paint(
         draw_finite_time(further["finite_time"], axes)
 
 
-SWEEPS = [sweep_of(lyapunov, "lyapunov", _QUESTION)]
+SWEEPS = [sweep_of(lyapunov, "lyapunov", flags_of(Question))]

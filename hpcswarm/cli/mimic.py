@@ -46,12 +46,13 @@ def gather(request: Request) -> None:
     """
     from hpcswarm.engine.journal import claim
     from hpcswarm.flock.mimic import folders, samples
+    from hpcswarm.parallel.team import threads_for
 
     flock, size, anew = request.settings(Flock), request.settings(Gathering), request["overwrite"]
     folder = output_path(Path(request["out"], folders.LABEL), True).parent
     earlier = None if anew or request["seed"] is not None else folders.Label.found_in(folder)
     label = folders.Label.of(flock, size.steps, earlier.seed if earlier else _seed(request))
-    with samples.team_for([flock], request.team, request["threads"]) as team:
+    with threads_for(flock.user_code(), request.team, request["threads"]) as team:
         samples.require_gatherable(flock, size.steps, team)
         if request["dry_run"]:
             missing = len(folders.missing_runs(folder, label, size.runs, anew))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hpcswarm.engine.loop import trajectory_bytes
-from hpcswarm.engine.runs import require_run_memory, threads_for
+from hpcswarm.engine.runs import require_run_memory
 from hpcswarm.engine.settings import Schedule
 from hpcswarm.engine.starts import Start, load_start
 from hpcswarm.engine.sweeps.grid import Grid
@@ -16,7 +16,7 @@ from hpcswarm.engine.sweeps.survey import BYTES_PER_CELL, survey
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.parallel.rehearsal import rehearse
-from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parallel.team import Comm, Team, team_of, threads_for
 
 
 class Estimate(NamedTuple):

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import shutil
-from collections.abc import Sequence
 
 from hpcswarm.engine.clock import Clock
 from hpcswarm.engine.continuation import continue_file
@@ -17,7 +16,7 @@ from hpcswarm.engine.starts import Start, digest, load_start
 from hpcswarm.errors import InputError
 from hpcswarm.model import Model, State
 from hpcswarm.parallel.resources import in_bytes
-from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parallel.team import Comm, Team, team_of, threads_for
 from hpcswarm.parameters import PathLike, Progress
 from hpcswarm.usercode import UserFunction, source_digest
 
@@ -108,13 +107,6 @@ def header_of(model: Model, schedule: Schedule, start: State | None) -> Header:
         functions=list(model.user_code()),
         code=source_digest(map(UserFunction, model.user_code())),
     )
-
-
-def threads_for(
-    user_code: Sequence[str], team: Team, threads: int | None
-) -> contextlib.AbstractContextManager[Team]:
-    """Within this, a user's functions run in one thread per rank, unless `threads` was given."""
-    return team_of(team, 1 if user_code and threads is None else None)
 
 
 def refuse_without_file(**options: object) -> None:

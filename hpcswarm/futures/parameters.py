@@ -118,14 +118,17 @@ class Box(Drift):
     @classmethod
     def _as_text(cls, value: Any) -> str:
         try:
-            return ",".join(str(float(word)) for word in re.findall(r"[^\s,()[\]]+", str(value)))
+            numbers = [float(word) for word in re.findall(r"[^\s,()[\]]+", str(value))]
         except ValueError:
-            raise ValueError("must be a number for each axis, as in 0.1,0.2") from None
+            numbers = []
+        if not numbers or not all(number > 0 for number in numbers):
+            raise ValueError("must be a positive number for each axis, as in 0.1,0.2")
+        return ",".join(map(str, numbers))
 
     @property
     def places(self) -> list[list[float]]:
         """The position and the sides."""
-        return [[float(x) for x in text.split(",") if x] for text in (self.position, self.sides)]
+        return [[float(x) for x in text.split(",")] for text in (self.position, self.sides)]
 
     @property
     def drift(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import logging
 import operator
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
 
@@ -232,3 +232,10 @@ def team_of(comm: Comm, threads: int | None = None) -> Iterator[Team]:
             stack.callback(setattr, team, "threads", team.threads)
             team.threads = [threads] * team.wire.size
         yield team
+
+
+def threads_for(
+    user_code: Sequence[str], comm: Comm, threads: int | None
+) -> contextlib.AbstractContextManager[Team]:
+    """`team_of`, where a user's functions get one thread per rank unless `threads` is given."""
+    return team_of(comm, 1 if user_code and threads is None else threads)

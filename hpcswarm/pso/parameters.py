@@ -150,7 +150,7 @@ class Task(Parameters):
         return os.path.abspath(os.path.expanduser(folder)) if is_path else folder
 
     @model_validator(mode="after")
-    def _check_bounds(self) -> Self:
+    def _check_task(self) -> Self:
         count = len(self.pairs)
         if is_users(self.function) and not count:
             raise ValueError(
@@ -160,6 +160,10 @@ class Task(Parameters):
             raise ValueError(f"bounds = {self.bounds}: give dim too, or a pair for each coordinate")
         if count > 1 and self.dim not in (None, count):
             raise ValueError(f"dim = {self.dim}: there are {count} bounds; leave dim out")
+        if self.data and not self.function.startswith("cec2013:"):
+            raise ValueError(f"data = {self.data}: only a CEC2013 function has any; leave it out")
+        if self.vectorized != "no" and not is_users(self.function):
+            raise ValueError(f"vectorized = {self.vectorized}: only for a function of your own")
         return self
 
     @property

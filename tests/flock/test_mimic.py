@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import HPCSWARM, call, on_ranks
 
 import hpcswarm
 from hpcswarm import Flock, InputError
@@ -13,13 +12,11 @@ from hpcswarm.cli.main import execute
 from hpcswarm.engine.files import replacing
 from hpcswarm.flock import mimic
 from hpcswarm.flock.mimic import folders, lessons, pilot, senses
-from hpcswarm.flock.mimic.samples import team_for
 from hpcswarm.flock.predictors import predict
 from hpcswarm.learning import Network
 from hpcswarm.parallel.team import team_of
 
 SMALL = Flock(agents=10, horizon=2)
-GENERIC = {"NUMBA_CPU_NAME": "generic", "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4"}
 GATHER = "mimic gather --agents 10 --horizon 2 --steps 8 --quiet"
 
 
@@ -181,8 +178,6 @@ def test_a_folder_s_functions_run_only_if_they_are_named_again(capsys):
     small = "--rounds 1 --runs 2 --steps 4 --flocks 2 --flight 4 --out next.npz"
     command(f"mimic refine mimic.npz samples --function own.py:moves {small}", capsys)
     assert Network.load("next.npz").sizes.tolist() == [80, 4, 3]
-    with team_for([Flock(actions="own.py:moves")], None, None) as team:
-        assert team.threads == [1]
     Path("other.py").write_text("raise SystemError('this ran')")
     label = Path("samples/samples.json")
     label.write_text(label.read_text().replace("own.py", "other.py"))
@@ -257,12 +252,3 @@ def test_the_shipped_network_flies_as_fsm_does():
 def test_the_shipped_network_beats_the_baseline_on_fresh_runs():
     found = mimic.accuracy(Network.load(pilot.SHIPPED), mimic.gather(Flock(), runs=2, seed=77).runs)
     assert found.accuracy.mean > 1.5 * found.baseline.mean
-
-
-@pytest.mark.slow
-def test_ranks_and_another_cpu_gather_alike():
-    gather = [*HPCSWARM, *GATHER.split(), "--runs=5", "--seed=1", "--decide=network"]
-    call([*gather, "--predictor=network", "--out=one"])
-    two = on_ranks(2, [*gather, "--predictor=network", "--out=two"])
-    call(two, timeout=600, **GENERIC)
-    assert files("one") == files("two")

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import HPCSWARM, call, on_ranks
 
 import hpcswarm
 from hpcswarm import Flock, InputError
@@ -23,7 +22,6 @@ from hpcswarm.flock.steering import (
 from hpcswarm.flock.steering.walls import clearances, cross_walls
 
 RULES = Flock()
-GENERIC = {"NUMBA_CPU_NAME": "generic", "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4"}
 RADIUS = 152.8158  # 10 / (2 sin 1.875°)
 # Turned outright, one agent shows the steering alone.
 ALONE = {"agents": 1, "horizon": 1, "turn": 0, "speed_change": 0, "steering": "naive"}
@@ -275,14 +273,3 @@ def test_a_sweep_varies_the_route(capsys):
     flags = "sweep flock --walls boxes --agents 5 --horizon 1 --steps 4 --vary meta-horizon=5,6"
     assert execute([*flags.split(), "--json"]) == 0
     assert {"wall_crossings", "mean_offset"} <= set(json.loads(capsys.readouterr().out)["results"])
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("course", ["--walls=maze", "--goal=900,500,70"])
-def test_ranks_and_another_cpu_steer_alike(course):
-    command = [*HPCSWARM, "flock", "--agents=12", "--horizon=2", "--steps=40", "--seed=1", course]
-    call([*command, "--out=one.h5"])
-    call(on_ranks(2, [*command, "--out=two.h5"]), timeout=600, **GENERIC)
-    one, two = (hpcswarm.load(name) for name in ("one.h5", "two.h5"))
-    assert np.array_equal(one.frames["position"], two.frames["position"])
-    assert one.outcome == two.outcome

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import HPCSWARM, call, contents, on_ranks
+from support import contents
 
 import hpcswarm
 from hpcswarm import futures
@@ -71,9 +71,6 @@ def test_an_ensemble_of_mazes_grows_and_each_can_be_seen(run):
     "text",
     [
         "graph a.csv --start a --measure difference --samples 9 --vary horizon=1:3",
-        "well --vary horizon=1:3",
-        "maze --side 4 --vary measure=paths,path-entropy",
-        "box --position 0.2,0.3 --samples 200 --vary moves=1,2",
         "lava --network a.npz --sequences 9 --vary value=exact,network",
     ],
 )
@@ -171,27 +168,3 @@ def test_bad_input_gets_one_line_and_leaves_nothing(text, message, capsys):
     (line,) = capsys.readouterr().err.splitlines()
     assert message in line
     assert not list(Path().iterdir())
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "text",
-    [
-        "well --measure difference --samples 20 --out out",
-        "well --measure end-entropy --out out",
-        "empowerment map.txt --graph --failure 0.1 --horizon 3 --out out",
-        "box --position 0.1,0.2 --moves 3 --out out",
-        "sweep maze --vary measure=paths,end-states --repeats 100 --out out",
-        "sweep lava --sequences 3000 --repeats 12 --out out",
-    ],
-)
-def test_ranks_and_threads_change_nothing(text):
-    def result():
-        return contents("out") if "sweep" in text else Path("out").read_bytes()
-
-    Path("map.txt").write_text("..#......\n.........\n" * 4)
-    arguments = [*words(text), *["--seed=1"] * ("map" not in text), "--overwrite"]
-    assert execute([*arguments, "--threads=1"]) == 0
-    alone = result()
-    call(on_ranks(2, [*HPCSWARM, *arguments, "--threads=2"]))
-    assert result() == alone

@@ -221,6 +221,8 @@ def test_jobs_and_dry_runs_take_a_search(command):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
+        ("pso --data files", "only a CEC2013 function"),
+        ("pso --vectorized rows", "of your own"),
         ("pso --function spere", "did you mean 'sphere'"),
         ("pso --function cec2013:29", "from 1 to 28"),
         ("pso --function cec2013:1 --dim 3", "dim = 3"),

@@ -2,7 +2,6 @@ import json
 from pathlib import Path
 
 import pytest
-from support import HPCSWARM, call, on_ranks
 
 import hpcswarm
 from hpcswarm.cli.main import execute
@@ -83,20 +82,6 @@ def test_a_stopped_sweep_goes_on_and_its_repeats_narrow_the_error(capsys):
     assert abs(mean["exponent"] + 0.06621) < 4 * mean["exponent_error"]
     alone = stability.escape_probability(0.7, 2, 2, samples=99, seed=int(cells.seeds[3]))
     assert cells["escape"][3] == alone.escaped
-
-
-def test_ranks_and_threads_change_no_bit(capsys):
-    alone = answer(capsys, *EVERYTHING, "--threads=1")
-    shared = call(on_ranks(2, [*HPCSWARM, *EVERYTHING, "--threads=2", "--json"]))
-    assert json.loads(shared.stdout) == alone
-
-
-@pytest.mark.slow
-def test_another_cpu_changes_no_bit(capsys):
-    plain = {"NUMBA_CPU_NAME": "generic", "OPENBLAS_CORETYPE": "Nehalem"}
-    ours = answer(capsys, *EVERYTHING)
-    theirs = json.loads(call([*HPCSWARM, *EVERYTHING, "--json"], timeout=300, **plain).stdout)
-    assert theirs == ours
 
 
 @pytest.mark.slow

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import HPCSWARM, call, on_ranks
 
 import hpcswarm
 from hpcswarm import threat
@@ -48,15 +47,6 @@ def test_the_simulation_has_an_honest_error_and_counts_each_particle_once():
     misses = [(run.capture_probability - 0.782806328845) / run.error for run in runs]
     assert np.std(misses) == pytest.approx(1, abs=0.15)
     assert threat.simulate(0.2, -1e3, samples=1001).capture_probability == 1
-
-
-@pytest.mark.slow
-def test_ranks_threads_and_cpus_give_the_same_bits():
-    command = [*HPCSWARM, "threat", "--alpha=1e-3", "--samples=50000", "--seed=3", "--json"]
-    alone = call([*command, "--threads=1"]).stdout
-    assert call(on_ranks(3, [*command, "--threads=2"])).stdout == alone
-    generic = {"NUMBA_CPU_NAME": "generic", "NPY_DISABLE_CPU_FEATURES": "X86_V3"}
-    assert call(command, **generic).stdout == alone
 
 
 def test_the_optimum_and_its_files(ask):

@@ -23,8 +23,7 @@ _WORLD = [
     click.Option(["--state"], metavar="NAME", help="Only this state: a name, or a cell x,y."),
     switch("--graph", "FILE is a map, a list of edges or a matrix, and its edges are the actions."),
     DIRECTED,
-    switch("--stay", "On a graph, add an action that stays put."),
-    *flags_of(Moves, ["failure"]),
+    *flags_of(Moves),
 ]
 
 

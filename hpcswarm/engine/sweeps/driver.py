@@ -15,7 +15,7 @@ from hpcswarm.engine.loop import trajectory_bytes
 from hpcswarm.engine.output import Output, claimed
 from hpcswarm.engine.provenance import Header
 from hpcswarm.engine.result import Run
-from hpcswarm.engine.runs import header_of, refuse_without_file, threads_for
+from hpcswarm.engine.runs import header_of, refuse_without_file
 from hpcswarm.engine.settings import Pace, Schedule
 from hpcswarm.engine.starts import Start, digest, load_start
 from hpcswarm.engine.sweeps import storage
@@ -30,7 +30,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.method import Method
 from hpcswarm.model import Model, State
 from hpcswarm.parallel.queue import run_queue
-from hpcswarm.parallel.team import MOST_THREADS, Comm, Team, team_of
+from hpcswarm.parallel.team import MOST_THREADS, Comm, Team, team_of, threads_for
 from hpcswarm.parameters import PathLike, Progress
 from hpcswarm.usercode import UserFunction, name_of, require_signature, settings_of, source_digest
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +18,7 @@ from hpcswarm.learning.network import Network
 from hpcswarm.numerics.arrays import Array, Integers
 from hpcswarm.numerics.keyed import Purpose, uniforms
 from hpcswarm.parallel.serial import alone
-from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parallel.team import Comm, Team, threads_for
 
 _RUNS_PER_THREAD = 2
 
@@ -56,7 +55,7 @@ def gather(
         comm, threads: As in `hpcswarm.run`.
         **gathering: `runs` and `steps`.
     """
-    with team_for([flock], comm, threads) as team:
+    with threads_for(flock.user_code(), comm, threads) as team:
 
         def plan() -> Samples:
             size = Gathering(**gathering)
@@ -65,14 +64,6 @@ def gather(
             return Samples(flock, list(found))
 
         return team.lead(plan)
-
-
-def team_for(
-    flocks: Sequence[Flock], comm: Comm, threads: int | None
-) -> AbstractContextManager[Team]:
-    """As in a run, a user's functions get one thread per rank, unless more are asked for."""
-    calls_user = any(flock.user_code() for flock in flocks)
-    return team_of(comm, 1 if calls_user and threads is None else threads)
 
 
 def teacher_of(flock: Flock) -> Flock:

@@ -9,12 +9,12 @@ from hpcswarm.analysis.averages import Average, mean_and_error
 from hpcswarm.flock.mimic import pilot
 from hpcswarm.flock.mimic.lessons import Trained, common_flock, train
 from hpcswarm.flock.mimic.parameters import Refining, Testing, Training
-from hpcswarm.flock.mimic.samples import Samples, labelled, run_bytes, teacher_of, team_for
+from hpcswarm.flock.mimic.samples import Samples, labelled, run_bytes, teacher_of
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.learning.network import Network
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.parallel.serial import alone
-from hpcswarm.parallel.team import Comm, Team
+from hpcswarm.parallel.team import Comm, Team, threads_for
 
 KEPT, ORDER_WITHIN, RATIO_WITHIN = 0.9, 0.01, 0.2
 
@@ -75,7 +75,7 @@ def compare(
         comm, threads: As in `hpcswarm.run`.
         **testing: Any field of `Testing`.
     """
-    with team_for([flock], comm, threads) as team:
+    with threads_for(flock.user_code(), comm, threads) as team:
 
         def plan() -> Trial:
             test = Testing(**testing)
@@ -107,7 +107,8 @@ def refine(
         comm, threads: As in `hpcswarm.run`. Rank 0 alone trains.
         **refining: Any field of `Refining`.
     """
-    with team_for([each.flock for each in sets], comm, threads) as team:
+    user_code = [text for each in sets for text in each.flock.user_code()]
+    with threads_for(user_code, comm, threads) as team:
 
         def plan() -> list[Round]:
             settings, rounds = Refining(**refining), list[Round]()
