@@ -1,6 +1,7 @@
 """One definition of parameters, from which come arguments, flags, TOML keys and sweep axes."""
 
 import contextlib
+import inspect
 import numbers
 import os
 import secrets
@@ -62,12 +63,21 @@ class Parameters(pydantic.BaseModel):
         kinds = typing.get_args(annotation) or (annotation,)
         if isinstance(value, bool) and bool not in kinds:
             raise ValueError("must not be true or false")
+        if inspect.isfunction(value) and str in kinds:
+            return _name_to_load(value)
         if isinstance(value, str) and value.lower() in kinds:
             return value.lower()
         if isinstance(value, str) and int in kinds and "e" in value.lower():
             with contextlib.suppress(ValueError):
                 return float(value)
         return int(value) if isinstance(value, numbers.Integral) and bool not in kinds else value
+
+
+def _name_to_load(function: Callable[..., Any]) -> str:
+    """Ranks and later jobs load a function by its name, which must not run a script again."""
+    if function.__module__ == "__main__" or not function.__qualname__.isidentifier():
+        raise ValueError("must be imported from the top level of another file, or be FILE.py:NAME")
+    return f"{function.__module__}:{function.__name__}"
 
 
 class Seeded(Parameters):

@@ -4,7 +4,10 @@ Each case is a good sample with a few edits, so that it gets deep into its parse
 """
 
 import contextlib
+import datetime
 import io
+import itertools
+import pkgutil
 import re
 import warnings
 from pathlib import Path
@@ -26,6 +29,7 @@ from hpcswarm.engine.starts import load_start
 from hpcswarm.engine.sweeps.grid import Grid
 from hpcswarm.flock.steering.walls import read_walls
 from hpcswarm.learning import Network
+from hpcswarm.registry import METHODS, MODELS, model_class
 from hpcswarm.threat.courses import course_of
 
 EXAMPLES = 60
@@ -156,3 +160,20 @@ def test_any_bytes(name):
         attempt(read, name, bytes(edited(sample, edits)))
 
     check()
+
+
+ODD_VALUES = [
+    *("", " ", ":", "a:b", "-1", "0", "1e400", "1e-320", "9" * 30, "1,2", "/", "."),
+    *(True, -0.5, 10**400, [], [1, 2], [["a"]], {"a": 1}, datetime.date(2020, 1, 1)),
+]
+
+
+@pytest.mark.parametrize("name", [*MODELS, *METHODS])
+def test_any_value_that_a_flag_or_a_toml_key_can_have(name):
+    kind = model_class(name) if name in MODELS else pkgutil.resolve_name(METHODS[name]).kind
+    for field, value in itertools.product(kind.model_fields, ODD_VALUES):
+        with contextlib.suppress(InputError):
+            made = kind(**{field: value})
+            if name in MODELS:
+                made.check()
+                assert made.memory() > 0, (field, value)

@@ -61,6 +61,10 @@ class Journal:
         """The journals of the cells under way, each named by its key in hexadecimal."""
         return list(self.nested.glob("[0-9a-f]" * 16))
 
+    def holds_work(self) -> bool:
+        """Whether anything has been computed and saved."""
+        return bool(self.numbers() or self.running())
+
     def write(self, key: int | str, arrays: dict[str, Array]) -> None:
         """Add a part. Its archive holds a checksum of each array."""
         with replacing(self._path(key)) as draft:

@@ -49,7 +49,12 @@ class Output:
     def has_saved_work(self) -> bool:
         """Whether the latest work has a finished part or a checkpoint."""
         header = self.latest()
-        return bool(header and (self.finished_part(header) or self.journal.numbers()))
+        return bool(header and (self.finished_part(header) or self.journal.holds_work()))
+
+    def is_taken(self) -> bool:
+        """Whether any work lies under this name, or is under way."""
+        exists = self.path.exists() or self.kept.exists()
+        return exists or self.journal.holds_work() or is_claimed(self.path)
 
     def finished_part(self, header: Header) -> Header | None:
         """The header of the finished file, if that is an earlier stage of the same work."""
@@ -68,7 +73,11 @@ class Output:
             with contextlib.suppress(InputError):
                 if (own := self.latest()) and own.jobs[-1].was_requeued_as_this():
                     return self.planned(wanted, overwrite=False, resume=True)
-        if not (overwrite or resume) and (begun := self.journal.header()):
+        if (
+            not (overwrite or resume)
+            and self.journal.holds_work()
+            and (begun := self.journal.header())
+        ):
             remedy = self.how_to_resume(begun)
             raise InputError(f"{self} is unfinished: add --overwrite, or go on: {remedy}")
         output_path(self.path, overwrite or resume)
@@ -168,8 +177,4 @@ def claimed(path: PathLike) -> Iterator[Output]:
 def free_name(stem: str) -> Path:
     """The first of `stem.h5`, `stem-2.h5` and so on that nothing is using."""
     paths = (Path(f"{stem}-{k}.h5" if k > 1 else f"{stem}.h5") for k in itertools.count(1))
-    return next(
-        path
-        for path in paths
-        if not (path.exists() or Journal.beside(path).folder.exists() or is_claimed(path))
-    )
+    return next(path for path in paths if not Output(path).is_taken())

@@ -90,6 +90,13 @@ def test_a_run_that_died_before_any_checkpoint_keeps_its_start():
     assert contents("a.h5") == expected
 
 
+def test_a_run_that_died_before_any_checkpoint_does_not_block_its_name():
+    with pytest.raises(ZeroDivisionError):
+        run(FLOCK, out="a.h5", progress=lambda *_: 1 / 0)
+    run(FLOCK, **OPTIONS, out="a.h5")
+    assert contents("a.h5") == uninterrupted()
+
+
 @pytest.mark.parametrize(
     ("model", "changes", "complaint"),
     [

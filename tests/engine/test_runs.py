@@ -1,3 +1,4 @@
+import importlib
 import json
 import warnings
 from pathlib import Path
@@ -168,3 +169,15 @@ def test_estimates_of_time_and_disk_follow_the_work():
     run(Flock(horizon=1), steps=1000, out="a.h5")
     disk = hpcswarm.estimate(Flock(horizon=1), steps=1000).disk
     assert disk == pytest.approx(Path("a.h5").stat().st_size, rel=0.2)
+
+
+def test_an_imported_function_may_stand_for_its_name(monkeypatch):
+    Path("my_rules.py").write_text("def straight(rules):\n    return [(0, 3)]\n")
+    monkeypatch.syspath_prepend(".")
+    flock = hpcswarm.Flock(
+        agents=2, horizon=1, actions=importlib.import_module("my_rules").straight
+    )
+    velocity = hpcswarm.run(flock, steps=1).state["velocity"]
+    assert np.hypot(*velocity.T) == pytest.approx([3, 3])
+    with pytest.raises(hpcswarm.InputError, match="top level of another file"):
+        hpcswarm.Flock(actions=lambda rules: [(0, 3)])
