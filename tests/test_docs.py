@@ -10,7 +10,8 @@ import click
 import pytest
 from support import ROOT, call
 
-from hpcswarm.cli.main import execute, program
+from hpcswarm.cli.main import execute
+from hpcswarm.cli.program import program
 from hpcswarm.registry import MODELS, model_class
 
 PAGES = {
@@ -27,6 +28,13 @@ PAGES_OF_MODELS = {
 OTHER_PROGRAMS = ("python", "pip", "scripts/", "sbatch", "scancel", "srun", "cmake", "ctest")
 BLOCK = re.compile(r"(?:as\s`(\S+)`:\n\n)?^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 INVOCATION = re.compile(r"(?:mpiexec -n \d+ )?hpcswarm (.*)")
+
+
+@pytest.fixture(autouse=True)
+def _example_model(monkeypatch):
+    """As after `pip install ./examples/pursuit`."""
+    monkeypatch.syspath_prepend(ROOT / "examples/pursuit")
+    monkeypatch.setitem(MODELS, "pursuit", "pursuit:Pursuit")
 
 
 def examples(page):
@@ -145,7 +153,7 @@ def test_links_and_their_anchors_lead_somewhere():
 
 
 def test_the_files_that_pages_name_exist():
-    paths = r"(?<![\w/.])(?:scripts|tests|jobs|hpcswarm)/[\w/.-]*\w"
+    paths = r"(?<![\w/.])(?:scripts|tests|jobs|examples|benchmarks|hpcswarm)/[\w/.-]*\w"
     named = {(page, path) for page, text in PAGES.items() for path in re.findall(paths, text)}
     assert [(page, path) for page, path in named if not (ROOT / path).exists()] == []
 
