@@ -219,6 +219,7 @@ def test_a_trial_reports_the_runs_that_its_seeds_give():
         ("mimic train nowhere --hidden 10,x", "hidden = 10,x"),
         ("mimic gather --runs 1", "runs = 1"),
         ("mimic gather --actions sampled --dry-run", "fixed set of moves"),
+        ("mimic gather --blind-spot 90", "sees discs all round"),
         ("mimic gather --walls maze", "cannot see"),
         ("mimic gather --predictor own.py:predict", "own.py"),
     ],

@@ -72,6 +72,11 @@ def teacher_of(flock: Flock) -> Flock:
     return flock.replace(decide="fsm", network=network)
 
 
+def _on_network(flock: Flock) -> Flock:
+    """The same flock, deciding by a network. Its validation refuses what no network can see."""
+    return flock.replace(decide="network", steer=0)
+
+
 def labelled(
     flock: Flock, numbers: Sequence[int], steps: int, seed: int, network: Network | None, team: Team
 ) -> Iterator[Array]:
@@ -88,9 +93,10 @@ def labelled(
 def require_gatherable(flock: Flock, steps: int, team: Team) -> float:
     """The bytes on the busiest node, unless they are too many or no network could learn."""
     flock.check()
-    if flock.has_course or flock.elongation > 1 or flock.blind_spot:
-        raise InputError("a network cannot see a course, ellipses or a blind spot: leave them out")
+    if flock.has_course:
+        raise InputError("a network cannot see a course: leave it out")
     each = 2 * _RUNS_PER_THREAD * run_bytes(flock, steps)
+    _on_network(flock)
     return team.require_memory(flock.memory() + each, rank_0=sum(team.threads) * each)
 
 
@@ -123,7 +129,7 @@ def _scattered(flock: Flock, size: float) -> Flock:
 
 def _label(rows: Array, flock: Flock, seed: int, network: Network | None) -> None:
     state, views = flock.first_state(seed, None), rows["view"]
-    flier = network and pilot.memory(flock.replace(decide="network", steer=0), state, network)
+    flier = network and pilot.memory(_on_network(flock), state, network)
     views[0] = view_before(state, flock)
     for step in range(1, len(rows)):
         views[step] = pilot.look(flock, state, alone)
