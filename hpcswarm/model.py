@@ -16,7 +16,7 @@ State: TypeAlias = dict[str, "Array"]
 """Everything that the next step depends on, as named arrays of fixed shapes.
 
 `position` has the shape (agents, dimensions). A model whose population changes pads the agent axis,
-and keeps flags in `present`.
+and keeps flags in `present`. Arrays named `predator_...` run over predators instead.
 """
 
 
@@ -29,7 +29,7 @@ class Spread(Protocol):
 class Line(NamedTuple):
     """Scenery: straight stretches through `points`, of the shape (2 or more, dimensions)."""
 
-    kind: Literal["wall", "path"]
+    kind: Literal["wall", "path", "obstacle", "arena"]
     points: Array
 
 
@@ -126,6 +126,10 @@ class Model(Parameters, abc.ABC):
     def telling_step(self, state: State) -> int | None:
         """The step that a picture of the run is to show, given the last state, if not the last."""
         return None
+
+    def predator_size(self) -> float:
+        """The radius of the predators, if a state has `predator_position`."""
+        return 0.0
 
     def scenery(self, state: State) -> Sequence[Line]:
         """What figures, movies and the player draw behind the agents, given the last state."""

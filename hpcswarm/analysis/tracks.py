@@ -120,3 +120,11 @@ class Tracks:
         crowded = (frame.positions for frame in frames if len(frame.ids) > 1)
         sample = itertools.islice(crowded, _SAMPLE)
         return np.concatenate([[], *(nearest_neighbour(places, self.box) for places in sample)])
+
+
+def box_edges(low: Floats, high: Floats) -> list[Floats]:
+    """The two ends of each edge of a rectangle or a cuboid."""
+    pairs = map(
+        np.array, itertools.combinations(itertools.product(*zip(low, high, strict=True)), 2)
+    )
+    return [ends for ends in pairs if np.count_nonzero(ends[0] != ends[1]) == 1]

@@ -1,6 +1,7 @@
 """The moves that agents choose from, and the graphs of futures that these lead to."""
 
 import functools
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,9 +10,10 @@ import numpy as np
 from hpcswarm.flock.futures import MOST_MOVES, Graph, graph_of
 from hpcswarm.flock.rollouts import chain_graphs, roll_outs, sampled_moves
 from hpcswarm.flock.rules import Rules
+from hpcswarm.flock.space.climbing import graphs_at
 from hpcswarm.numerics.arrays import Floats, Integers
 
-# Roll-outs are drawn for as many agents at once as stay in the processor's cache.
+# Graphs are made for as many agents at once as stay in the processor's cache.
 _POSES_AT_ONCE = 20_000
 
 
@@ -29,33 +31,36 @@ class Batch(NamedTuple):
     columns: Integers
 
 
-def batches(rules: Rules, agents: Integers, seed: int, step: int) -> Iterator[Batch]:
-    """The futures of these agents, with at most MOST_MOVES first moves at a time."""
-    count = len(rules.move_names)
-    groups = -(-count // MOST_MOVES)
-    for group in range(groups):
+def batches(
+    rules: Rules, agents: Integers, angles: Floats, seed: int, step: int, own: bool = False
+) -> Iterator[Batch]:
+    """The futures of these agents, with at most MOST_MOVES first moves at a time.
+
+    `angles` are the whole flock's. `own` says that each agent is to get a graph of its own.
+    """
+    count, is_sampled = len(rules.move_names), rules.actions == "sampled"
+    groups, is_shared = -(-count // MOST_MOVES), rules.dim == 2 and not is_sampled
+    size = (
+        1 + int(_POSES_AT_ONCE * groups / rules.poses) if own or not is_shared else len(agents) + 1
+    )
+    for group, first in itertools.product(range(groups), range(0, len(agents), size)):
         moves = slice(count * group // groups, count * (group + 1) // groups)
-        if rules.actions != "sampled":
-            columns = np.full((1, count), -1)
-            columns[0, moves] = range(moves.stop - moves.start)
-            yield Batch(
-                slice(None), moves, graph_of(rules.moves, rules.radius, rules.horizon), columns
-            )
-            continue
-        samples = range(count)[moves]
-        size = 1 + _POSES_AT_ONCE // (len(samples) * rules.roll_outs * rules.horizon)
-        for first in range(0, len(agents), size):
-            rows = slice(first, first + size)
-            drawn = roll_outs(rules, agents[rows], samples, seed, step)
+        rows, columns = slice(first, first + size), np.full((1, count), -1)
+        columns[0, moves] = range(moves.stop - moves.start)
+        if is_sampled:
+            drawn = roll_outs(rules, agents[rows], range(count)[moves], seed, step)
             yield Batch(rows, moves, *chain_graphs(drawn, rules.radius))
+        elif is_shared:
+            yield Batch(rows, moves, graph_of(rules.moves, rules.radius, rules.horizon), columns)
+        else:
+            yield Batch(rows, moves, graphs_at(angles[agents[rows], 1], rules), columns)
 
 
-def moves_made(rules: Rules, chosen: Integers, seed: int, step: int) -> Floats:
-    """The turn in radians and the distance of each agent's chosen move: (agents, 2)."""
-    if rules.actions != "sampled":
-        return np.array(rules.moves, np.float64)[chosen]
-    agents = np.arange(len(chosen))
-    return sampled_moves(rules, agents, seed, step)[agents, chosen]
+def options_of(rules: Rules, agents: Integers, seed: int, step: int) -> Floats:
+    """The turn in radians and the distance of these agents' moves: (agents, moves, 2)."""
+    if rules.actions == "sampled":
+        return sampled_moves(rules, agents, seed, step)
+    return np.tile(np.array(rules.moves, np.float64), (len(agents), 1, 1))
 
 
 @functools.lru_cache(maxsize=64)

@@ -10,7 +10,7 @@ import numpy as np
 
 from hpcswarm.errors import InputError
 from hpcswarm.flock.rules import LONGEST, MOST_ACTIONS, Rules
-from hpcswarm.numerics.arrays import Complexes, Flags, Floats, Integers, as_complex
+from hpcswarm.numerics.arrays import Flags, Floats, Integers
 from hpcswarm.usercode import UserFunction, require_signature
 
 _ARGUMENTS = {
@@ -27,7 +27,7 @@ class Futures(NamedTuple):
         sensors: (poses, sensors). Which are on at each.
         paths: (poses,). How many sequences of moves end there.
         depths: (poses,). How many moves away it is, from 1 to the horizon.
-        positions: (poses, 2). Ahead of the agent, and to its left.
+        positions: (poses, 2 or 3). Ahead of the agent, to its left, and above it.
         headings: (poses,). In radians from its present heading.
     """
 
@@ -53,22 +53,19 @@ def check(rules: Rules) -> None:
             _loaded(choice, text)
 
 
-def prediction(
-    rules: Rules, positions: Floats, headings: Floats, seed: int, step: int
-) -> Complexes:
+def prediction(rules: Rules, positions: Floats, headings: Floats, seed: int, step: int) -> Floats:
     """As from `predictors.predict`."""
-    rng, shape = np.random.default_rng([seed, step]), (rules.horizon, len(positions), 2)
+    rng, shape = np.random.default_rng([seed, step]), (rules.horizon, *positions.shape)
     returned = _loaded("predictor", rules.predictor)(positions.copy(), headings.copy(), rules, rng)
     future = _numbers(returned, rules.predictor)
     if future.shape != shape:
         raise InputError(
             f"{rules.predictor} returned the shape {future.shape}: it must return the positions "
-            f"after each step, (horizon, agents, 2) = {shape}"
+            f"after each step, (horizon, agents, {rules.dim}) = {shape}"
         )
     if not (abs(future) <= 2 * LONGEST * rules.radius).all():
         raise InputError(f"{rules.predictor} must return positions within {LONGEST:g} radii")
-    flown = np.concatenate([[positions], future]) - positions
-    return as_complex(flown.reshape(-1, 2)).reshape(-1, len(positions))
+    return np.asarray(np.concatenate([[positions], future]) - positions)
 
 
 @functools.lru_cache(maxsize=64)

@@ -1,5 +1,6 @@
 """From a snapshot of the flock to each agent's scores and chosen move."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,23 +9,20 @@ from numpy.typing import ArrayLike
 from hpcswarm.errors import InputError
 from hpcswarm.flock import continuous, custom
 from hpcswarm.flock.actions import batches
-from hpcswarm.flock.kernel import (
-    CONTINUOUS,
-    COUNT,
-    DEAD,
-    ENTROPY,
-    Outlines,
-    Scene,
-    list_futures,
-    score_agents,
-)
+from hpcswarm.flock.angles import from_above, named_angles
+from hpcswarm.flock.bodies import Extras, Outlines, Scene, Space
+from hpcswarm.flock.kernel import CONTINUOUS, COUNT, DEAD, ENTROPY, list_futures, score_agents
 from hpcswarm.flock.optics import Optics
 from hpcswarm.flock.parameters import Flock
+from hpcswarm.flock.perturbations.geometry import in_space
+from hpcswarm.flock.perturbations.hazards import Hazards, pruned
 from hpcswarm.flock.predictors import facings_of, predict
 from hpcswarm.flock.rules import LONGEST, Rules
-from hpcswarm.numerics.arrays import Array, Complexes, Floats, Integers, as_complex, as_pairs
+from hpcswarm.flock.space.sensors import retina_of
+from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.keyed import Purpose, uniform
+from hpcswarm.numerics.sphere import grid_of
 from hpcswarm.parallel.team import Comm, team_of
 
 # Each score's number in the kernel, and the part of the best score within which moves tie.
@@ -47,23 +45,25 @@ def scores(
     """Each agent's score for each first move. A move that collides scores 0.
 
     Args:
-        positions: (agents, 2).
-        headings: (agents,), in radians.
+        positions: (agents, 2), or in space (agents, 3).
+        headings: (agents,), in radians. In space they are (agents, 2): heading and elevation.
         seed: For a random predictor and for sampled actions, which are drawn as at step 1.
         comm: An MPI communicator, all of whose ranks must make the call. Rank 0's arguments count.
         threads: Per rank. By default, the rank's share of the cores.
         **rules: Any field of `Rules`, such as `horizon=5` or `score="entropy"`.
 
     Returns:
-        (agents, moves). By default the columns are right, left, slow, steady and fast.
+        (agents, moves). By default the columns are right, left, slow, steady and fast,
+        and in space also down and up.
     """
     with team_of(comm, threads) as team:
 
         def score_all() -> Floats:
-            settled = Rules(**rules)
+            given = {"dim": 3} | rules if np.shape(positions)[1:] == (3,) else rules
+            settled = Rules(**given)
             points, angles = checked_snapshot(positions, headings, settled)
-            team.require_memory(Flock(**rules, agents=len(points)).memory())
-            predicted = predict(settled, {"position": points, "heading": angles}, seed, 1)
+            team.require_memory(Flock(**given, agents=len(points)).memory())
+            predicted = predict(settled, {"position": points} | named_angles(angles), seed, 1)
             table = team.map(score_share, len(points), points, angles, settled, predicted, seed)
             return np.maximum(table, 0)
 
@@ -78,17 +78,26 @@ def checked_snapshot(
         raise InputError("positions and headings must be real numbers")
     points = np.array(positions, np.float64, order="C")
     angles = np.array(headings, np.float64)
-    if points.shape[1:] != (2,) or angles.shape != points.shape[:1] or not len(points):
+    each, shapes = (2,) * (rules.dim == 3), "(agents, 2) and (agents,)"
+    if (
+        points.shape[1:] != (rules.dim,)
+        or angles.shape != points.shape[:1] + each
+        or not len(points)
+    ):
+        shapes = "(agents, 3) and (agents, 2)" if each else shapes
         raise InputError(
             f"positions of shape {points.shape} and headings of shape {angles.shape}: "
-            "they must be (agents, 2) and (agents,), with at least one agent"
+            f"for dim = {rules.dim} they must be {shapes}, with at least one agent"
         )
-    valid = (abs(points) <= LONGEST * rules.radius).all(axis=1) & (abs(angles) <= 1e6)
+    valid = (abs(points) <= LONGEST * rules.radius).all(axis=1)
+    valid &= (abs(angles) <= [1e6, math.pi / 2 + 1e-6]).all(axis=1) if each else abs(angles) <= 1e6
     if not valid.all():
         agent = int(np.argmin(valid))
         raise InputError(
             f"agent {agent} has position {points[agent].tolist()} and heading {angles[agent]}: "
             f"they must be finite, within {LONGEST:g} radii and 1e6 radians"
+            + ", with an elevation within π/2"
+            * len(each)
         )
     return points, angles
 
@@ -98,49 +107,58 @@ def score_share(
     positions: Floats,
     headings: Floats,
     rules: Rules,
-    predicted: Complexes,
+    predicted: Floats,
     seed: int = 0,
     step: int = 1,
+    hazards: Hazards | None = None,
 ) -> Floats:
     """The scores of some of the agents, with `kernel.DEAD` for a move that collides.
 
     `predicted` is from `predictors.predict`. `seed` and `step` key any sampled actions.
     """
     table = np.empty((len(agents), len(rules.move_names)))
-    seen = surroundings(positions, headings, rules, predicted)
-    for rows, moves, graphs, columns in batches(rules, agents, seed, step):
+    obstacles = hazards.obstacles if hazards else np.empty((0, 4))
+    seen = surroundings(positions, headings, rules, predicted, obstacles)
+    for rows, moves, graphs, columns in batches(rules, agents, headings, seed, step, bool(hazards)):
+        if hazards:
+            own = in_space(positions[agents[rows]]), seen[0].headings[agents[rows]]
+            graphs = pruned(graphs, *own, float(rules.radius), hazards)
         if rules.score in _SCORES:
             score = _SCORES[rules.score][0]
             found = score_agents(agents[rows], graphs, columns, *seen, score)
             table[rows, moves] = found[:, : moves.stop - moves.start]
         else:
-            for row, (agent, own) in enumerate(zip(agents[rows], table[rows, moves], strict=True)):
-                _score_by_user(rules, list_futures(agent, row, graphs, columns, *seen), own)
+            for row, (agent, line) in enumerate(zip(agents[rows], table[rows, moves], strict=True)):
+                _score_by_user(rules, list_futures(agent, row, graphs, columns, *seen), line)
     return table
 
 
 def surroundings(
-    positions: Floats, headings: Floats, rules: Rules, predicted: Complexes
-) -> tuple[Scene, Outlines | None, Optics]:
+    positions: Floats, angles: Floats, rules: Rules, predicted: Floats, obstacles: Floats
+) -> tuple[Scene, Extras, Optics]:
     """The flock as the kernel takes it."""
     scene = Scene(
-        as_complex(positions),
-        headings,
-        predicted,
+        from_above(positions),
+        named_angles(angles)["heading"],
+        from_above(predicted),
         float(rules.radius),
         rules.collisions != "none",
         rules.collisions == "swept",
     )
-    optics, outlines = rules.optics, None
+    optics, extras = rules.optics, None
+    if rules.dim == 3:
+        retina = retina_of(rules.sensors, rules.rows, float(rules.threshold))
+        heights = positions[:, 2].copy(), predicted[..., 2].copy()
+        return scene, Space(*heights, obstacles, grid_of(rules.rows), retina), optics
     if rules.elongation > 1:
-        outlines = Outlines(facings_of(headings, predicted), optics.along, optics.across)
-    return scene, outlines, optics
+        extras = Outlines(facings_of(angles, scene.predicted), optics.along, optics.across)
+    return scene, extras, optics
 
 
 def _score_by_user(rules: Rules, found: tuple[Array, ...], scores: Floats) -> None:
     words, paths, depths, ends, headings = found
     bits = np.unpackbits(words.view(np.uint8), axis=1, count=rules.sensors, bitorder="little")
-    sensors, positions = bits.view(np.bool_), as_pairs(ends) * rules.radius
+    sensors, positions = bits.view(np.bool_), ends[:, : rules.dim] * rules.radius
     for move in range(len(scores)):
         kept = np.flatnonzero(paths[:, move])
         columns: tuple[Array, ...] = sensors, paths[:, move], depths, positions, headings

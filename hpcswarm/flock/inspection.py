@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hpcswarm.flock.actions import batches
-from hpcswarm.flock.predictors import facings_of, predict
-from hpcswarm.flock.reference import collides, sensed, view
+from hpcswarm.flock.perturbations.geometry import in_space
+from hpcswarm.flock.perturbations.hazards import Hazards
+from hpcswarm.flock.predictors import predict
+from hpcswarm.flock.reference import collides, others_of, sensed, view
 from hpcswarm.flock.rules import Rules
-from hpcswarm.numerics.arrays import Complexes, Flags, Floats, Integers, as_complex
-from hpcswarm.numerics.elementary import directions
+from hpcswarm.numerics.arrays import Complexes, Flags, Floats, Integers, as_pairs
 
 
 class Branches(NamedTuple):
@@ -28,21 +29,21 @@ class Branches(NamedTuple):
     collides: Flags
 
 
-def sight(positions: Floats, headings: Floats, agent: int, rules: Rules) -> tuple[Floats, Flags]:
+def sight(
+    positions: Floats, headings: Floats, agent: int, rules: Rules, hazards: Hazards | None = None
+) -> tuple[Floats, Flags]:
     """The arcs that an agent sees covered now, as parts of its field of view, and its sensors."""
-    offsets = np.delete(as_complex(positions - positions[agent]), agent) / rules.radius
-    facings = np.delete(directions(headings), agent)
-    arcs = view(offsets, facings, float(headings[agent]), rules.optics)
-    return arcs, sensed(arcs, rules.optics)
+    others = others_of(agent, positions, headings, 0 * positions[None], rules, hazards)
+    arcs = view(others, 0, np.zeros(3), float(headings[agent]), rules)
+    return arcs, sensed(arcs, rules)
 
 
 def branches(positions: Floats, headings: Floats, agent: int, rules: Rules) -> Branches:
     """An agent's futures as `scores` has them, with sequences that meet in one pose merged."""
     predicted = predict(rules, {"position": positions, "heading": headings}, 0, 1)
-    offsets = (as_complex(positions - positions[agent]) + predicted) / rules.radius
-    others = np.delete(np.stack([offsets, facings_of(headings, predicted)], axis=1), agent, axis=2)
+    others = others_of(agent, positions, headings, predicted, rules)
     moves, found = np.arange(len(rules.move_names)), []
-    for _, group, graph, columns in batches(rules, np.array([agent]), 0, 1):
+    for _, group, graph, columns in batches(rules, np.array([agent]), headings, 0, 1):
         poses, turned = graph.positions * np.exp(1j * headings[agent]), graph.headings
         reached = np.zeros((len(poses), len(moves)), np.bool_)
         for (parent, move), child in np.ndenumerate(graph.children):
@@ -52,7 +53,8 @@ def branches(positions: Floats, headings: Floats, agent: int, rules: Rules) -> B
             else:
                 leading = (moves == group.start + columns[parent, move]) & (moves >= group.start)
             if leading.any():
-                hit = collides(poses[edge], turned[edge] + headings[agent], others[depth:], rules)
+                ends, angles = in_space(as_pairs(poses[edge])), turned[edge] + headings[agent]
+                hit = collides(ends, angles, others, int(depth) + 1, rules)
                 reached[child] |= leading & (not hit)
                 found.append((*poses[edge], depth + 1, leading, hit))
     starts, ends, *rest = map(np.array, zip(*found, strict=True))

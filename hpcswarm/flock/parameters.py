@@ -2,36 +2,36 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from hpcswarm.errors import InputError
+from hpcswarm.flock.perturbations.parameters import Perturbations
 from hpcswarm.flock.rules import LONGEST
 from hpcswarm.flock.steering.parameters import Steering
 from hpcswarm.model import Line, Model, Spread, State
 from hpcswarm.parameters import Parameters
 
 
-class Flock(Steering, Model):
+class Flock(Perturbations, Steering, Model):
     """Agents that maximise the variety of their future visual states."""
 
     name = "flock"
-    recorded = ("position", "velocity", "heading", "move")
-    measures = ("order", "opacity", "density", "main_fraction")
 
     agents: int = Field(50, ge=1, le=1_000_000, description="Number of agents.")
     box: float | None = Field(
-        None, gt=0, description="Side of the starting square; by default 100·R·√(agents/50)."
+        None,
+        gt=0,
+        description="Side of the starting square or cube; by default 100·R·√(agents/50), "
+        "or 5.5·R·∛agents.",
     )
     spread: float | None = Field(
         None,
         ge=0,
         le=360,
         description="Deviation of the first headings, in degrees; by default turn.",
-    )
-    noise: float = Field(
-        0, ge=0, le=360, description="Deviation of a random turn after each move, in degrees."
     )
     decide: Literal["fsm", "network"] = Field(
         "fsm", description="Whether agents search their futures, or do as a network says."
@@ -51,6 +51,16 @@ class Flock(Steering, Model):
             raise InputError(
                 "decide = network: a network sees discs all round, and picks among fixed moves"
             )
+        if self.decide == "network" and (self.dim == 3 or self.has_hazards or self.has_species):
+            raise InputError(
+                "decide = network: a network knows only an unperturbed flock in the plane"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_course(self) -> Self:
+        self.refuse_unless(self.dim == 2, "dim is 2", "path", "goal", "walls")
+        self.refuse_unless(self.decide == "fsm", "decide is fsm", "prediction_error")
         return self
 
     @model_validator(mode="after")
@@ -59,10 +69,25 @@ class Flock(Steering, Model):
             raise ValueError(f"box = {self.box:g}: must be at most {LONGEST:g} radii")
         return self
 
-    def first_state(self, seed: int, start: State | None) -> State:
-        from hpcswarm.flock import flight
+    @property
+    def recorded(self) -> tuple[str, ...]:  # type: ignore[override]
+        hunt = ("present", "predator_position", "predator_velocity") * bool(self.predators)
+        extras = ("elevation",) * (self.dim == 3) + ("species",) * self.has_species + hunt
+        return "position", "velocity", "heading", "move", *extras
 
-        return flight.first_state(self, seed, start)
+    @property
+    def measures(self) -> tuple[str, ...]:  # type: ignore[override]
+        extras = {"catches": self.predators, "bumps": self.has_solids, "alignment": self.leaders}
+        return "order", "opacity", "density", "main_fraction", *filter(extras.get, extras)
+
+    @property
+    def start_columns(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ("x", "y", "heading") if self.dim == 2 else ("x", "y", "z", "heading", "elevation")
+
+    def first_state(self, seed: int, start: State | None) -> State:
+        from hpcswarm.flock import starting
+
+        return starting.first_state(self, seed, start)
 
     def step(self, state: State, step: int, seed: int, spread: Spread) -> State:
         from hpcswarm.flock import flight
@@ -77,12 +102,24 @@ class Flock(Steering, Model):
     def outcome(self, state: State) -> dict[str, Any]:
         from hpcswarm.flock.steering import helm
 
-        return helm.outcome(self, state)
+        caught = {"caught": int((~state["present"]).sum())} if self.predators else {}
+        return helm.outcome(self, state) | caught
+
+    def is_over(self, state: State) -> bool:
+        """Whether the route has met a dead end, or all agents have been caught."""
+        return super().is_over(state) or bool(self.predators and not state["present"].any())
+
+    def telling_step(self, state: State) -> int | None:
+        return self.attack_step + 2 * self.horizon if self.predators else None
+
+    def predator_size(self) -> float:
+        return float(self.predator_radius or 3 * self.radius)
 
     def scenery(self, state: State) -> list[Line]:
+        from hpcswarm.flock.perturbations import solids
         from hpcswarm.flock.steering import helm
 
-        return helm.scenery(self, state)
+        return helm.scenery(self, state) + solids.scenery(self, state)
 
     def check(self) -> None:
         if self.user_code():
@@ -93,6 +130,10 @@ class Flock(Steering, Model):
             from hpcswarm.flock.steering import helm
 
             helm.check(self)
+        if self.obstacles:
+            from hpcswarm.flock.perturbations import solids
+
+            solids.read_obstacles(self)
         if self.uses_network:
             from hpcswarm.flock.mimic import pilot
 
@@ -102,10 +143,12 @@ class Flock(Steering, Model):
         if self.decide == "network":
             return 20 * self.agents * (self.agents + 40)
         # Besides its pairs, a pose costs about as much as looking at 40 more agents.
-        return self._poses * self.agents * (self.agents + 40)
+        poses = max(rules.poses for rules in self.rules_by_species)
+        return poses * self.agents * (self.agents + 40) * (1 if self.dim == 2 else 2)
 
     def memory(self) -> float:
-        if self.score == "continuous":
+        fixed = 0 if self.dim == 2 else 2e6 + 200 * self.rows**2
+        if self.score == "continuous" and self.dim == 2:
             per_pose = 700 + 24 * min(2.0 * self.agents, 60 * self.agents**0.4)
         elif ":" in self.score:
             per_pose = 400 + 3 * self.sensors
@@ -114,7 +157,8 @@ class Flock(Steering, Model):
         per_agent = (
             2000 + 50 * self.horizon + (50 * self.samples if self.actions == "sampled" else 0)
         )
-        return self._poses * per_pose + self.agents * per_agent
+        poses = max(rules.poses for rules in self.rules_by_species)
+        return fixed + poses * per_pose * (self.dim - 1) + self.agents * per_agent
 
     def link_distance(self) -> float:
         # Twenty times the mean semi-axis: larger bodies keep farther apart.
@@ -132,6 +176,14 @@ class Flock(Steering, Model):
         return self.replace(agents=found)
 
     @property
+    def side(self) -> float:
+        """That of the box which the agents start in."""
+        if self.dim == 2:
+            return self.box or 100 * self.radius * math.sqrt(self.agents / 50)
+        # Rounded, since a cube root's last bit depends on the CPU.
+        return self.box or 5.5 * self.radius * round(math.cbrt(self.agents), 3)
+
+    @property
     def uses_network(self) -> bool:
         """Whether a network chooses the moves or predicts them."""
         return "network" in (self.decide, self.predictor)
@@ -140,17 +192,6 @@ class Flock(Steering, Model):
     def is_replayable(self) -> bool:
         """Whether a frame alone gives the decisions again, without running a user's code."""
         return not (self.user_code() or self.uses_network or self.is_steered)
-
-    @property
-    def _poses(self) -> float:
-        """Roughly how many distinct poses lie within the horizon."""
-        if self.actions == "sampled":
-            return self.samples * self.roll_outs * self.horizon
-        if self.actions != "five":
-            from hpcswarm.flock.actions import estimate_poses
-
-            return estimate_poses(self.moves, self.horizon)
-        return 3.4 ** (self.horizon + 1)
 
 
 class Iteration(Parameters):

@@ -9,87 +9,148 @@ from __future__ import annotations
 import cmath
 import collections
 import math
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from hpcswarm.flock.angles import from_above
+from hpcswarm.flock.perturbations.geometry import in_space
+from hpcswarm.flock.rules import STEEPEST, Rules
+from hpcswarm.flock.space.sensors import sensor_map
 from hpcswarm.numerics.arcs import MARGIN, covered_arcs, ellipse_arcs, within
-from hpcswarm.numerics.arrays import Complexes, Flags, Floats, Integers
+from hpcswarm.numerics.arrays import Array, Complexes, Flags, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.lanes import Lanes
 from hpcswarm.numerics.overlaps import overlap, passes_through
+from hpcswarm.numerics.sphere import covered_cells
 
 if TYPE_CHECKING:
-    from hpcswarm.flock.optics import Optics
-    from hpcswarm.flock.rules import Rules
+    from hpcswarm.flock.perturbations.hazards import Hazards
 
 CONTACT = 2 * (1 - MARGIN)
 
 
+class Others(NamedTuple):
+    """What one agent expects, from its own place.
+
+    Attributes:
+        places: (depths, others, 3).
+        facings: (depths, others). Their unit headings, seen from above.
+        obstacles: Rows of x, y, z and radius, which are seen.
+        allows: Whether a move from start to end, which ends at a depth, escapes all hazards.
+    """
+
+    places: Floats
+    facings: Complexes
+    obstacles: Floats
+    allows: Callable[[Floats, Floats, int], bool] = lambda start, end, depth: True
+
+
 def scores(
     positions: Floats,
-    headings: Floats,
+    angles: Floats,
     rules: Rules,
-    flown: Complexes | None = None,
+    flown: Floats | None = None,
     roll_outs: Floats | None = None,
+    hazards: Hazards | None = None,
 ) -> Floats:
     """Each agent's score for each first move, from the full tree. A dead move scores 0.
 
     Args:
-        positions, headings, rules: As for `decisions.scores`.
+        positions, angles, rules: As for `decisions.scores`.
         flown: The result of `predictors.predict`. By default the others fly straight on.
         roll_outs: For sampled actions, the result of `rollouts.roll_outs`.
+        hazards: Any predators, obstacles and arena.
     """
-    points = positions[:, 0] + 1j * positions[:, 1]
+    angles = angles if rules.dim == 3 else np.column_stack([angles, 0 * angles])
     if flown is None:
-        flown = np.arange(rules.horizon + 1)[:, None] * rules.speed * np.exp(1j * headings)
-    # A body faces the way that it last moved.
-    facings = [np.exp(1j * headings)]
-    for moves in np.diff(flown, axis=0):
-        facings.append(np.where(moves, np.exp(1j * np.angle(moves)), facings[-1]))
-    result = np.empty((len(points), len(rules.move_names)))
+        flown = np.arange(rules.horizon + 1)[:, None, None] * rules.speed * _course(*angles.T).T
+    result = np.empty((len(positions), len(rules.move_names)))
     for agent, k in np.ndindex(result.shape):
-        offsets = (points - points[agent] + flown) / rules.radius
-        others = np.delete(np.stack([offsets, facings], axis=1), agent, axis=2)
         if roll_outs is None:
-            trees = [[[rules.moves[k]], *[rules.moves] * (rules.horizon - 1)]]
+            moves = [(*move, 0) for move in rules.moves]
+            moves = (
+                [(*rules.moves[m], rules.pitches[m]) for m in range(7)] if rules.dim == 3 else moves
+            )
+            trees = [[[moves[k]], *[moves] * (rules.horizon - 1)]]
         else:
-            trees = [[[move] for move in chain] for chain in roll_outs[agent, k]]
-        heading = float(headings[agent])
-        views = [arcs for tree in trees for arcs in _views(0j, heading, tree, others, rules)]
+            trees = [[[(*move, 0)] for move in chain] for chain in roll_outs[agent, k]]
+        others = others_of(agent, positions, angles[:, 0], flown, rules, hazards)
+        steepest = max(math.radians(STEEPEST), abs(angles[agent, 1])) + MARGIN
+        pose = np.zeros(3), *angles[agent]
+        views = [seen for tree in trees for seen in _views(pose, tree, others, rules, steepest)]
         result[agent, k] = _score(views, rules)
     return result
 
 
+def others_of(
+    agent: int,
+    positions: Floats,
+    headings: Floats,
+    flown: Floats,
+    rules: Rules,
+    hazards: Hazards | None = None,
+) -> Others:
+    """The arguments are those of `scores`."""
+    # A body faces the way that it last moved.
+    facings, here = [np.exp(1j * headings)], in_space(positions[agent])
+    for moves in from_above(np.diff(flown, axis=0)):
+        facings.append(np.where(moves, np.exp(1j * np.angle(moves)), facings[-1]))
+    places = (in_space(positions) - here + in_space(flown)) / rules.radius
+    others = np.delete(places, agent, axis=1), np.delete(facings, agent, axis=1)
+    if hazards is None:
+        return Others(*others, np.empty((0, 4)))
+
+    def allows(start: Floats, end: Floats, depth: int) -> bool:
+        zones, (centre, radius, halves) = hazards.zones, hazards.arena
+        start, end = here + start * rules.radius, here + end * rules.radius
+        first = start - zones[:, :3] - (depth - 1) * zones[:, 3:6]
+        travel, contact = end - start - zones[:, 3:6], zones[:, 6] + depth * zones[:, 7]
+        nearest = -(first * travel).sum(axis=1) / ((travel * travel).sum(axis=1) + 1e-300)
+        # What draws away from a zone throughout is tested only at its end.
+        when = np.where(nearest > 0, np.minimum(nearest, 1), 1)[:, None]
+        is_inside = (abs(end - centre) <= np.array(halves) - rules.radius).all()
+        is_inside &= math.dist(end, centre) <= radius - rules.radius
+        return bool(is_inside and (np.linalg.norm(first + when * travel, axis=1) >= contact).all())
+
+    return Others(*others, (hazards.obstacles - [*here, 0]) / rules.radius, allows)
+
+
+def _course(heading: Any, elevation: Any) -> Floats:
+    flat = np.cos(elevation)
+    return np.array([flat * np.cos(heading), flat * np.sin(heading), np.sin(elevation)])
+
+
 def _views(
-    start: complex, heading: float, tree: Sequence[Any], others: Complexes, rules: Rules
-) -> Iterator[Floats]:
-    """The view after every sequence that survives, with one move from each level of the tree.
+    pose: Any, tree: Sequence[Any], others: Others, rules: Rules, steepest: float, depth: int = 1
+) -> Iterator[Array]:
+    """The view after every sequence that survives, with one move from each level of the tree."""
+    start, heading, elevation = pose
+    for turn, distance, pitch in tree[depth - 1]:
+        after = heading + turn, elevation + pitch
+        end = start + distance / rules.radius * _course(*after)
+        if abs(after[1]) > steepest or not others.allows(start, end, depth):
+            continue
+        if not collides((start, end), (heading, after[0]), others, depth, rules):
+            yield view(others, depth, end, after[0], rules)
+            if tree[depth:]:
+                yield from _views((end, *after), tree, others, rules, steepest, depth + 1)
 
-    `others` is (depths, 2, others): their positions, and their unit headings.
-    """
-    optics = rules.optics
-    for turn, distance in tree[0]:
-        end = start + cmath.rect(distance / rules.radius, heading + turn)
-        if not collides((start, end), (heading, heading + turn), others, rules):
-            yield view(others[1, 0] - end, others[1, 1], heading + turn, optics)
-            if tree[1:]:
-                yield from _views(end, heading + turn, tree[1:], others[1:], rules)
 
-
-def collides(ends: Any, headings: Any, others: Complexes, rules: Rules) -> bool:
-    """Whether a move meets any of the others. All three are given before it and after it."""
-    first, last, swept = others[0, 0] - ends[0], others[1, 0] - ends[1], rules.collisions == "swept"
+def collides(ends: Any, headings: Any, others: Others, depth: int, rules: Rules) -> bool:
+    """Whether the move to this depth meets any of the others. It is given before and after."""
+    first, last = others.places[depth - 1] - ends[0], others.places[depth] - ends[1]
+    swept = rules.collisions == "swept"
     if rules.elongation == 1:
-        hits = _plain(touches)(first.real, first.imag, last.real, last.imag, swept)
+        hits = _plain(touches_in_space)(first.T, last.T, swept)
     else:
-        axes = rules.optics[:2]
 
-        def meets(test: Any, after: int, *offsets: Complexes) -> Any:
-            turned = np.array([*offsets, others[after, 1]]) * cmath.rect(1, -headings[after])
+        def meets(test: Any, after: int, *offsets: Floats) -> Any:
+            vectors = [*map(from_above, offsets), others.facings[depth - 1 + after]]
+            turned = np.array(vectors) * cmath.rect(1, -headings[after])
             parts = [part for vector in turned for part in (vector.real, vector.imag)]
-            return _plain(test)(*parts, *axes)
+            return _plain(test)(*parts, *rules.axes)
 
         hits = meets(overlap, 1, last)
         if swept:
@@ -102,31 +163,49 @@ def _plain(function: Any) -> Any:
     return getattr(function, "py_func", function)
 
 
-def view(offsets: Complexes, facings: Complexes, heading: float, optics: Optics) -> Floats:
-    """The arcs that bodies cover, as parts of the field of view."""
-    origin = heading + optics.origin * math.tau
+def view(others: Others, depth: int, eye: Floats, heading: float, rules: Rules) -> Array:
+    """The arcs that bodies cover, as parts of the field of view, or in space the cells."""
+    optics, offsets = rules.optics, others.places[depth] - eye
+    centres, radii = others.obstacles[:, :3] - eye, others.obstacles[:, 3]
+    if rules.dim == 3:
+        cells = covered_cells(offsets, np.ones(len(offsets)), optics.tangent, heading, rules.rows)
+        return cells | covered_cells(centres, radii, True, heading, rules.rows)
+    origin, flat = heading + optics.origin * math.tau, from_above(offsets)
     if optics.along == optics.across:
-        arcs = covered_arcs(offsets, origin, optics.tangent)
+        arcs = covered_arcs(flat, origin, optics.tangent)
     else:
-        arcs = ellipse_arcs(offsets, facings, optics.along, optics.across, origin)
+        arcs = ellipse_arcs(flat, others.facings[depth], optics.along, optics.across, origin)
     return within(arcs, optics.span, optics.span)
 
 
-def sensed(arcs: Floats, optics: Optics) -> Flags:
+def sensed(seen: Array, rules: Rules) -> Flags:
     """The pattern of sensors that a `view` gives."""
-    pattern = sensor_pattern(arcs, optics.sensors, optics.threshold)
+    optics = rules.optics
+    if rules.dim == 3:
+        owners, areas = sensor_map(rules.sensors, rules.rows).ravel(), _areas(rules.rows).ravel()
+        covered = np.bincount(owners, areas * seen.ravel()) / np.bincount(owners, areas)
+        return covered > optics.threshold + MARGIN
+    pattern = sensor_pattern(seen, optics.sensors, optics.threshold)
     pattern[optics.first_blind : optics.end_blind] = False
     return pattern
 
 
-def _score(views: list[Floats], rules: Rules) -> float:
+def _areas(rows: int) -> Floats:
+    """Each cell's part of the sphere."""
+    bands = np.diff(np.sin(np.linspace(-math.pi / 2, math.pi / 2, rows + 1))) / 2
+    return np.tile(bands[:, None] / (2 * rows), 2 * rows)
+
+
+def _score(views: list[Array], rules: Rules) -> float:
     if not views:
         return 0.0
-    optics = rules.optics
+    if rules.score == "continuous" and rules.dim == 3:
+        covered = np.sum(views, axis=0)
+        return float((2 * covered * (len(views) - covered) * _areas(rules.rows)).sum() / len(views))
     if rules.score == "continuous":
-        edges = np.concatenate(views).ravel() * optics.span
+        edges = np.concatenate(views).ravel() * rules.optics.span
         return summed_difference(edges, np.resize([1, -1], len(edges)), len(views))
-    patterns = collections.Counter(sensed(arcs, optics).tobytes() for arcs in views)
+    patterns = collections.Counter(sensed(seen, rules).tobytes() for seen in views)
     if rules.score == "count":
         return len(patterns)
     return sum(n / len(views) * math.log2(len(views) / n) for n in patterns.values())
@@ -143,6 +222,20 @@ def touches(first_x: Lanes, first_y: Lanes, last_x: Lanes, last_y: Lanes, swept:
         miss = first_x * travel_y - first_y * travel_x
         was_clear = first_x * first_x + first_y * first_y >= CONTACT**2
         hit |= was_clear & (closing > 0) & (closing < travel) & (miss * miss < CONTACT**2 * travel)
+    return hit
+
+
+@kernel
+def touches_in_space(first: Lanes, last: Lanes, swept: bool) -> Lanes:
+    """`touches`, for offsets of x, y and z."""
+    (x, y, z), (last_x, last_y, last_z) = first, last
+    hit = last_x * last_x + last_y * last_y + last_z * last_z < CONTACT**2
+    if swept:
+        dx, dy, dz = last_x - x, last_y - y, last_z - z
+        travel, closing = dx * dx + dy * dy + dz * dz, -(x * dx + y * dy + z * dz)
+        a, b, c = y * dz - z * dy, z * dx - x * dz, x * dy - y * dx
+        passes = (closing > 0) & (closing < travel) & (a * a + b * b + c * c < CONTACT**2 * travel)
+        hit |= passes & (x * x + y * y + z * z >= CONTACT**2)
     return hit
 
 

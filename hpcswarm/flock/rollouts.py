@@ -68,7 +68,8 @@ def chain_graphs(moves: Floats, radius: float) -> tuple[Graph, Integers]:
     """Roll-outs as one graph per agent, end to end, and the first move of each root."""
     agents, samples, each, horizon, _ = moves.shape
     positions, headings, children = _chain(moves.reshape(agents, -1, horizon, 2), 1 / radius)
-    graphs = Graph(positions, headings, np.arange(horizon + 2) * samples * each, children)
+    levels = np.arange(horizon + 2) * samples * each
+    graphs = Graph(positions, headings, np.zeros(len(headings)), levels, children)
     return graphs, np.repeat(np.arange(samples), each)[:, None].copy()
 
 

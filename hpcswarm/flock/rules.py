@@ -13,7 +13,10 @@ from hpcswarm.flock.optics import Optics
 from hpcswarm.parameters import Parameters
 
 MOVES = ("right", "left", "slow", "steady", "fast")
-"""The columns of the scores, and the meaning of a recorded move."""
+"""The columns of the scores, and the meaning of a recorded move. Space adds down and up."""
+
+STEEPEST = 75
+"""The degrees beyond which a move may not pitch."""
 
 LONGEST = 1e12
 """The limit on lengths and coordinates, in radii. There, float64 resolves 1e-4 of a radius."""
@@ -21,7 +24,7 @@ LONGEST = 1e12
 MOST_ACTIONS = 127
 """A recorded move is one signed byte."""
 
-_USUAL_ORDER = 0.98
+_USUAL_ORDER, _SENSORS_IN_SPACE = 0.98, 96
 
 # The choices that may also be a user's function.
 _BUILT_IN = {
@@ -48,13 +51,24 @@ def _choice(name: str, text: str) -> Any:
 class Rules(Parameters):
     """How an agent scores its moves."""
 
+    dim: int = Field(2, ge=2, le=3, description="Dimensions: 2 for the plane, or 3 for space.")
     horizon: int = Field(4, ge=1, le=12, description="Steps that an agent looks ahead.")
     score: str = _choice("score", "How the variety of future views is scored")
     speed: float = Field(10, gt=0, description="Distance of a steady or turning move.")
     speed_change: float = Field(2, ge=0, description="Added by a fast move, taken by a slow one.")
     turn: float = Field(15, ge=0, le=180, description="Angle of a turning move, in degrees.")
-    radius: float = Field(1, ge=1e-30, le=1e30, description="Radius R of an agent's disc.")
-    sensors: int = Field(40, ge=1, le=4096, description="Sensors round an agent.")
+    radius: float = Field(1, ge=1e-30, le=1e30, description="Radius R of an agent's body.")
+    sensors: int = Field(
+        40, ge=1, le=4096, description="Sensors round an agent; in space 96 by default."
+    )
+    resolution: int | None = Field(
+        None,
+        ge=16,
+        le=512,
+        multiple_of=16,
+        description="In space, rows of the grid that views are taken on; by default 96 for "
+        "the continuous score, and else 48.",
+    )
     threshold: float = Field(
         0.5, ge=0, lt=1, description="A sensor is on when more than this part is covered."
     )
@@ -112,14 +126,37 @@ class Rules(Parameters):
             raise unknown(name, value, [*_BUILT_IN[name], "FILE.py:NAME"])
         return value.lower()
 
+    def refuse_unless(self, applies: bool, condition: str, *names: str) -> None:
+        """Refuse parameters that have been changed to no effect."""
+        for name in () if applies else names:
+            if (value := getattr(self, name)) != type(self).model_fields[name].default:
+                raise InputError(f"{name} = {value}: this has no effect unless {condition}")
+
+    @model_validator(mode="after")
+    def _check_space(self) -> Self:
+        self.refuse_unless(self.dim == 3, "dim is 3", "resolution")
+        if self.dim == 2:
+            return self
+        if "sensors" not in self.model_fields_set:
+            # Not as if the user had set it, so that a copy for the plane has the plane's.
+            self.__dict__["sensors"] = _SENSORS_IN_SPACE
+        self.refuse_unless(False, "dim is 2", "elongation", "blind_spot", "actions")
+        if self.predictor in ("topological", "network"):
+            raise InputError(f"predictor = {self.predictor}: this needs dim = 2; try order")
+        if self.horizon > 9:
+            raise InputError(f"horizon = {self.horizon}: in space the limit is 9")
+        if self.sensors % 2 or (self.score != "continuous" and self.sensors > self.rows**2 / 8):
+            raise InputError(
+                f"sensors = {self.sensors}: in space give an even number, of at most "
+                f"{self.rows**2 // 8} at a resolution of {self.rows}"
+            )
+        return self
+
     @model_validator(mode="after")
     def _check_effects(self) -> Self:
         for name, (choice, *values) in _ONLY_WITH.items():
-            value, default = getattr(self, name), type(self).model_fields[name].default
-            if value != default and getattr(self, choice) not in values:
-                raise InputError(
-                    f"{name} = {value}: this has no effect unless {choice} is {' or '.join(values)}"
-                )
+            condition = f"{choice} is {' or '.join(values)}"
+            self.refuse_unless(getattr(self, choice) in values, condition, name)
         if self.predictor_noise is not None and self.target_order != _USUAL_ORDER:
             raise InputError("give target_order or predictor_noise, not both")
         return self
@@ -143,7 +180,28 @@ class Rules(Parameters):
             from hpcswarm.flock import custom
 
             return custom.moves(self)
-        return self.five_moves
+        return self.five_moves + ((0, self.speed),) * 2 * (self.dim == 3)
+
+    @property
+    def pitches(self) -> tuple[float, ...]:
+        """In space, the radians by which each move pitches up."""
+        return 0, 0, 0, 0, 0, -math.radians(self.turn), math.radians(self.turn)
+
+    @property
+    def rows(self) -> int:
+        """In space, the resolution."""
+        return self.resolution or (96 if self.score == "continuous" else 48)
+
+    @property
+    def poses(self) -> float:
+        """Roughly how many distinct poses lie within the horizon."""
+        if self.actions == "sampled":
+            return self.samples * self.roll_outs * self.horizon
+        if self.actions != "five":
+            from hpcswarm.flock.actions import estimate_poses
+
+            return estimate_poses(self.moves, self.horizon)
+        return 3.4 ** (self.horizon + 1) if self.dim == 2 else 2.5 * 5.3**self.horizon
 
     @property
     def five_moves(self) -> tuple[tuple[float, float], ...]:
@@ -155,7 +213,7 @@ class Rules(Parameters):
     def move_names(self) -> tuple[str, ...]:
         """What to call each column of the scores."""
         if self.actions == "five":
-            return MOVES
+            return MOVES + ("down", "up") * (self.dim == 3)
         if self.actions == "sampled":
             return tuple(f"sample {k}" for k in range(self.samples))
         return tuple(f"{math.degrees(turn):g}°, {distance:g}" for turn, distance in self.moves)

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from hpcswarm.flock.rules import Rules
-from hpcswarm.numerics.arrays import Complexes, Floats, as_complex, as_pairs
+from hpcswarm.numerics.arrays import Floats, as_pairs
 from hpcswarm.numerics.elementary import directions
 from hpcswarm.numerics.keyed import Purpose
 from hpcswarm.parallel.serial import alone
@@ -18,8 +18,8 @@ _MOST_AGENTS = 200
 _SETTLE = 100
 
 
-def moves(rules: Rules, positions: Floats, headings: Floats, seed: int, step: int) -> Complexes:
-    """Each aligns with its Voronoi neighbours, with noise, and advances: (horizon, agents)."""
+def moves(rules: Rules, positions: Floats, headings: Floats, seed: int, step: int) -> Floats:
+    """Each aligns with its Voronoi neighbours, with noise, and advances: (horizon, agents, 2)."""
     noise = rules.predictor_noise
     if noise is None:
         noise = noise_for(rules.target_order, len(positions))
@@ -27,7 +27,7 @@ def moves(rules: Rules, positions: Floats, headings: Floats, seed: int, step: in
     for depth in range(rules.horizon):
         key = seed, int(Purpose.PREDICTION), step * rules.horizon + depth
         courses = voronoi_directions(points, courses, math.radians(noise), *key)
-        found.append(as_complex(rules.speed * courses))
+        found.append(rules.speed * courses)
         points = points + rules.speed * courses
     return np.array(found)
 

@@ -33,6 +33,7 @@ class Purpose(enum.IntEnum):
     PATH_SAMPLE = 17
     LAVA = 18
     BROWNIAN = 19
+    PREDICTION_ERROR = 20
 
 
 @inlined

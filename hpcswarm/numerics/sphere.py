@@ -15,11 +15,11 @@ import numpy as np
 
 from hpcswarm.numerics.arcs import MARGIN
 from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.numerics.bitmaps import WORD
 from hpcswarm.numerics.compiler import borrowing, compiled, inlined
 from hpcswarm.numerics.elementary import directions
 from hpcswarm.numerics.lanes import (
     WIDTH,
-    Lanes,
     bitmask,
     empty_rows,
     fill,
@@ -39,17 +39,17 @@ from hpcswarm.numerics.lanes import (
 )
 from hpcswarm.numerics.views import bearing_of
 
-WORD = 32
-"""A view has `rows / 16` words side by side. Word w of row r is at `w * rows + r`."""
-
 # Angles are whole numbers, in which a cell spans 2**_CELL_BITS.
 _CELL_BITS = 16
 # A small cap fits in 8 rows of one window. Windows are a word wide, and half a word apart.
 _SMALL_ROWS, _STRIDE = 8, WORD // 2
 _load_small = loader(_SMALL_ROWS)
-# acos(1 - t) / √t, to 2e-7 for angles up to 30°, and to 1e-7 up to 90°.
-_NARROW = (0.0281639, 0.1177676, 1.4142142)
-_WIDE = (0.00126249, -0.00216735, 0.00357975, 0.00118094, 0.00820839, 0.0264812, 0.1178524, 1.4142136)
+# acos(1 - t) / √t, good to 3e-7 radians for angles up to 30°, and up to 90°.
+_NARROW = (0.0282304788, 0.117761609, 1.41421425)
+_WIDE = (
+    *(0.002207656, -0.00236626583, 0.00531428555, 0.00689672924),
+    *(0.0266900077, 0.117840037, 1.41421368),
+)
 
 
 class Grid(NamedTuple):
@@ -94,7 +94,7 @@ class Canvas(NamedTuple):
     """A view in the making, and what `paint` has found out about each cap.
 
     Attributes:
-        view: The result of `develop`.
+        cells: The result of `develop`. Word w of row r is at `w * rows + r`.
         secant_parts, tangent_parts: 1 - cos h = 1 + these times a row's secant and tangent.
         small_parts: Like `secant_parts`, but such that a large cap covers nothing.
         azimuths, elevations: From the first column and the lowest row.
@@ -103,7 +103,7 @@ class Canvas(NamedTuple):
         large: A bit for each cap that is not small.
     """
 
-    view: Integers
+    cells: Integers
     windows: Integers
     secant_parts: Array
     small_parts: Array
@@ -182,13 +182,14 @@ def _locate(
         if balls.tangent:
             leg_squared, sine = fma(radius, -radius, squared), radius / sqrt(squared + 1e-20)
             along = where(leg_squared > 0, sqrt(abs(leg_squared)), -2 * radius)
-            width = radius * (per_flat := 1 / flat)
+            per_flat = 1 / flat
         else:
             slant = sqrt(fma(radius, radius, squared))
             both = 1 / (slant * flat)
             per_flat, per_slant = both * slant, both * flat
             along = where(squared > MARGIN**2, squared * per_slant, 1)
-            sine, width = radius * per_slant, radius * per_flat
+            sine = radius * per_slant
+        width = radius * per_flat
         azimuth, elevation = bearing_of(dx, dy, turn) + origin, bearing_of(flat, dz, turn)
         azimuth, elevation = azimuth + (azimuth >> 31 & turn), elevation + turn // 4
         row = (elevation + cell // 2 >> _CELL_BITS) - _SMALL_ROWS // 2
@@ -245,14 +246,14 @@ def _paint_large(canvas: Canvas, grid: Grid, k: int) -> None:
 
 @borrowing
 def develop(canvas: Canvas, grid: Grid) -> None:
-    """Put what has been painted in `view`, and leave the canvas blank."""
+    """Put what has been painted in `cells`, and leave the canvas blank."""
     rows, windows, zero = grid.rows, canvas.windows, fill(np.int32(0))
     for row in range(0, rows, WIDTH):
         before = load(windows, len(windows) - rows + row)
-        for place in range(row, len(canvas.view), rows):
+        for place in range(row, len(canvas.cells), rows):
             even = 2 * place - row
             after = load(windows, even + rows)
-            store(canvas.view, place, load(windows, even) | before >> 16 & 0xFFFF | after << 16)
+            store(canvas.cells, place, load(windows, even) | before >> 16 & 0xFFFF | after << 16)
             store(windows, even, zero)
             store(windows, even + rows, zero)
             before = after
@@ -272,7 +273,9 @@ def turn_view(view: Integers, grid: Grid, cells: int, turned: Integers) -> None:
         low = high
 
 
-def covered_cells(offsets: Floats, radii: Floats, tangent: bool, heading: float, rows: int) -> Array:
+def covered_cells(
+    offsets: Floats, radii: Floats, tangent: bool, heading: float, rows: int
+) -> Array:
     """The reference: which of the (rows, 2 rows) cells spheres at these offsets cover."""
     elevations = (np.arange(rows)[:, None] + 0.5) * math.pi / rows - math.pi / 2
     azimuths = (np.arange(2 * rows) + 0.5) * math.pi / rows + heading

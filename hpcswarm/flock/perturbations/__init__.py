@@ -1,0 +1,1 @@
+"""What a flock is perturbed with: predators, obstacles, an arena, subgroups and leaders."""

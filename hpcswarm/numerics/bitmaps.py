@@ -1,0 +1,105 @@
+"""Counting over bitmaps: the ones in a word, and how many bitmaps have each bit set."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import extending, types
+
+from hpcswarm.numerics.arrays import Flags, Integers
+from hpcswarm.numerics.compiler import borrowing, compiled, inlined
+from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, load, store
+
+WORD = 32
+
+_numba: Any = extending
+
+
+def _ones_in(_: Any, word: Any) -> Any:
+    """How many bits of a whole number are set."""
+    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
+
+
+ones_in = _numba.intrinsic(_ones_in)
+
+
+class Tally(NamedTuple):
+    """Several counts of bitmaps, in which each binary digit is itself a bitmap.
+
+    A digit lets one bitmap wait for a second and then adds both, which carries half as often.
+
+    Attributes:
+        digits, waiting: (counts, digits, words).
+        is_waiting: (counts, digits).
+        carry: (words,).
+    """
+
+    digits: Integers
+    waiting: Integers
+    is_waiting: Flags
+    carry: Integers
+
+
+@compiled
+def make_tally(most: Integers, words: int) -> Tally:
+    """Zeros, for counts that reach at most these values. `words` is a multiple of WIDTH."""
+    digits = 1
+    for count in most:
+        while count >> digits:
+            digits += 1
+    shape = len(most), digits, words
+    is_waiting, carry = np.zeros(shape[:2], np.bool_), np.empty(words, np.int32)
+    return Tally(np.zeros(shape, np.int32), np.empty(shape, np.int32), is_waiting, carry)
+
+
+@inlined
+def add_bitmap(tally: Tally, count: int, bitmap: Integers, times: int) -> None:
+    """Add a bitmap to one count, so many times."""
+    digit = 0
+    while times >> digit:
+        if times >> digit & 1:
+            _add(tally, count, digit, bitmap)
+        digit += 1
+
+
+@borrowing
+def _add(tally: Tally, count: int, digit: int, bitmap: Integers) -> None:
+    while tally.is_waiting[count, digit]:
+        tally.is_waiting[count, digit] = False
+        sums, waiting = tally.digits[count, digit], tally.waiting[count, digit]
+        digit += 1
+        if digit == tally.digits.shape[1]:
+            carry = tally.carry
+        else:
+            carry = tally.carry if tally.is_waiting[count, digit] else tally.waiting[count, digit]
+        for place in range(0, len(bitmap), WIDTH):
+            a, b, c = load(sums, place), load(waiting, place), load(bitmap, place)
+            store(sums, place, a ^ b ^ c)
+            store(carry, place, a & b | (a ^ b) & c)
+        if digit == tally.digits.shape[1]:
+            return
+        if not tally.is_waiting[count, digit]:
+            tally.is_waiting[count, digit] = True
+            return
+        bitmap = carry
+    tally.is_waiting[count, digit] = True
+    for place in range(0, len(bitmap), WIDTH):
+        store(tally.waiting[count, digit], place, load(bitmap, place))
+
+
+@borrowing
+def settle(tally: Tally, count: int) -> None:
+    """Add the bitmaps that still wait."""
+    for digit in range(tally.digits.shape[1]):
+        if tally.is_waiting[count, digit]:
+            for place in range(0, len(tally.carry), WIDTH):
+                store(tally.carry, place, fill(np.int32(0)))
+            _add(tally, count, digit, tally.carry)
+
+
+@inlined
+def counts_at(tally: Tally, count: int, place: int, bit: int) -> Lanes:
+    """A settled count, at one bit of each of the words from `place` on."""
+    total = fill(np.int32(0))
+    for digit in range(tally.digits.shape[1] - 1, -1, -1):
+        total += total + (load(tally.digits[count, digit], place) >> bit & 1)
+    return total
