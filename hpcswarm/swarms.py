@@ -21,8 +21,8 @@ from hpcswarm.engine.result import Run
 from hpcswarm.engine.settings import Progress
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError
-from hpcswarm.numerics.arrays import Array, as_pairs
-from hpcswarm.numerics.elementary import directions
+from hpcswarm.flock.angles import angles_of, courses
+from hpcswarm.numerics.arrays import Array
 from hpcswarm.parallel.team import Comm, team_of
 from hpcswarm.reopen import load
 
@@ -78,20 +78,20 @@ def _tracks_of(run: Run) -> Tracks:
 
     def read(indices: range) -> list[Frame]:
         span = slice(indices.start, indices.stop, indices.step)
-        names = {"position", "velocity", "heading", "species", "present"} & set(run.frames)
-        rows = {name: run.rows(name, span) for name in names}
+        names = {"position", "velocity", "heading", "species", "present", "predator_position"}
+        rows = {name: run.rows(name, span) for name in (names | {"elevation"}) & set(run.frames)}
         return [frame(index, {n: a[k] for n, a in rows.items()}) for k, index in enumerate(indices)]
 
     def frame(index: int, state: dict[str, Array]) -> Frame:
         ids = np.flatnonzero(state["present"]) if "present" in state else np.arange(agents)
         position = wrapped(state["position"][ids], box)
         velocity = state["velocity"][ids] if "velocity" in state else position * np.nan
-        has_heading = "heading" in state and dimensions == 2
-        facing = (
-            as_pairs(directions(state["heading"][ids])) if has_heading else unit_vectors(velocity)
-        )
+        has_angles = ("heading" if dimensions == 2 else "elevation") in state
+        facing = courses(angles_of(state)[ids]) if has_angles else unit_vectors(velocity)
         species = state["species"][ids] if "species" in state else np.zeros_like(ids)
-        return Frame(index * every, ids, position, velocity, facing, species)
+        hunters = state.get("predator_position")
+        hunters = None if hunters is None or np.isnan(hunters).any() else hunters
+        return Frame(index * every, ids, position, velocity, facing, species, hunters)
 
     return Tracks(
         np.arange(0, run.schedule.steps + 1, every),
@@ -107,6 +107,7 @@ def _tracks_of(run: Run) -> Tracks:
         box=box,
         species=[Species(str(kind), colour) for kind, colour in enumerate(colours)],
         scenery=run.model.scenery(run.state),
+        predator_radius=run.model.predator_size() if "predator_position" in run.frames else 0,
     )
 
 

@@ -26,6 +26,7 @@ class Frame(NamedTuple):
         number: A simulation's step, or a film's frame.
         ids: (present,), ascending, from 0 to below `Tracks.agents`.
         positions, velocities, directions: (present, 2 or 3). Directions are unit vectors.
+        predators: The positions of any that are about. They are no part of the swarm.
     """
 
     number: int
@@ -34,6 +35,7 @@ class Frame(NamedTuple):
     velocities: Floats
     directions: Floats
     species: Integers
+    predators: Floats | None = None
 
 
 class Species(NamedTuple):
@@ -60,6 +62,7 @@ class Tracks:
         box: The periodic box, which holds all positions.
         species: Those that the frames' numbers stand for, if the source tells agents apart.
         scenery: What to draw behind the agents.
+        predator_radius: 0 if there are never any predators.
     """
 
     numbers: Integers = dataclasses.field(repr=False)
@@ -77,6 +80,7 @@ class Tracks:
     box: Box = None
     species: Sequence[Species] = ()
     scenery: Sequence[Line] = dataclasses.field(default=(), repr=False)
+    predator_radius: float = 0.0
 
     def __len__(self) -> int:
         return len(self.numbers)

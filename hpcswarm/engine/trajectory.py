@@ -15,7 +15,7 @@ from hpcswarm.model import Model, State
 from hpcswarm.numerics.arrays import Array
 
 # MDAnalysis takes these in three dimensions only.
-_VECTORS = ("position", "velocity")
+_VECTORS = ("position", "velocity", "predator_position", "predator_velocity")
 _CHUNK_BYTES = 1 << 17
 _ROWS_AT_ONCE = 1 << 20
 
@@ -58,10 +58,15 @@ def _lay_out(file: h5py.File, model: Model, state: State, steps: int, every: int
     for name in model.recorded:
         frame = _in_space(name, state[name])
         values = _series(file, name, len(time), frame)
-        hdf.label(values, *(time, agent, space)[: values.ndim])
+        group, element = _element(name)
+        if group == "predators" and "predator" not in file:
+            hdf.scale(file, "predator", np.arange(len(frame)))
+        hdf.label(
+            values, *(time, agent if group == "all" else file["predator"], space)[: values.ndim]
+        )
         if _is_wide(name, frame):
             values = _series(file, None, len(time), frame[:, :3])
-        add_element(f"particles/all/{name}", values)
+        add_element(f"particles/{group}/{element}", values)
     for name in model.measures:
         hdf.label(_series(file, name, steps + 1, np.zeros(())), step)
         # MDAnalysis wants one value per frame.
@@ -75,6 +80,13 @@ def _lay_out(file: h5py.File, model: Model, state: State, steps: int, every: int
         for first in range(0, len(time), _ROWS_AT_ONCE):
             edges[first : first + _ROWS_AT_ONCE] = (*sides, 1.0)[:3]
         add_element("particles/all/box/edges", edges)
+    if "predator" in file:
+        file.create_group("particles/predators/box").attrs.update(box.attrs)
+
+
+def _element(name: str) -> tuple[str, str]:
+    """An array's H5MD group, and its name there."""
+    return "predators" if name.startswith("predator_") else "all", name.removeprefix("predator_")
 
 
 def _series(file: h5py.File, name: str | None, length: int, row: Array) -> h5py.Dataset:
@@ -114,7 +126,7 @@ def read_frames(file: h5py.File, name: str, frames: slice | int = slice(None)) -
 
 def recorded_names(file: h5py.File) -> list[str]:
     """The arrays that each frame holds."""
-    return [name for name in file if name in file["particles/all"]]
+    return [name for name in file if "/".join(_element(name)) in file["particles"]]
 
 
 def measure_names(file: h5py.File) -> list[str]:

@@ -1,10 +1,16 @@
 """Where agents face: a heading in the plane, and in space a row of heading and elevation."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from hpcswarm.model import State
 from hpcswarm.numerics.arrays import Complexes, Floats, as_pairs
 from hpcswarm.numerics.elementary import directions
+
+if TYPE_CHECKING:
+    from hpcswarm.model import State
 
 
 def angles_of(state: State) -> Floats:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from hpcswarm.flock.coverage import TURN, integrate_disagreement
+from hpcswarm.flock.definitions import summed_difference
 from hpcswarm.flock.futures import MOST_MOVES, load_moves
 from hpcswarm.flock.optics import Optics
-from hpcswarm.flock.reference import summed_difference
 from hpcswarm.flock.survivors import Survivors
 from hpcswarm.numerics.arcs import within
 from hpcswarm.numerics.arrays import Array, Floats, Integers

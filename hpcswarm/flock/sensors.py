@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from hpcswarm.flock.definitions import sensor_pattern
 from hpcswarm.flock.optics import Optics
-from hpcswarm.flock.reference import sensor_pattern
 from hpcswarm.numerics.arcs import MARGIN, within
 from hpcswarm.numerics.arrays import Integers
 from hpcswarm.numerics.compiler import borrowing, compiled, inlined

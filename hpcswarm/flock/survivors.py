@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hpcswarm.flock.definitions import CONTACT, touches
 from hpcswarm.flock.futures import MOST_MOVES, Graph, load_moves
-from hpcswarm.flock.reference import CONTACT, touches
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, compiled, inlined
 from hpcswarm.numerics.generic import generic

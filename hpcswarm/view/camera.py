@@ -1,4 +1,4 @@
-"""A camera that follows the main swarm, or stands before a periodic box."""
+"""A camera that follows the main swarm, or stands before a periodic box or an arena."""
 
 import numpy as np
 
@@ -37,14 +37,20 @@ class Camera:
         self.centre: Floats = np.zeros(tracks.dimensions)
         self.reach, self._tracks = tracks.link, tracks
         self._last: Frame | None = None
-        if tracks.box:
-            self.centre = np.array(tracks.box) / 2
+        walls = [line.points for line in tracks.scenery if line.kind == "arena"]
+        corners = np.concatenate(walls) if walls else np.outer([0, 1], tracks.box or ())
+        # In a vast arena, the agents would be too small to see.
+        self._stands = bool(
+            tracks.box or (walls and np.ptp(corners, axis=0).max() < 100 * tracks.link)
+        )
+        if self._stands:
+            self.centre = (corners.min(axis=0) + corners.max(axis=0)) / 2
             # The margin holds a caption. A cube may show any of its diagonals.
-            self.reach = max(tracks.box) * (0.62 if tracks.dimensions == 2 else 0.9)
+            self.reach = np.ptp(corners, axis=0).max() * (0.62 if tracks.dimensions == 2 else 0.9)
 
     def follow(self, frame: Frame) -> None:
         """Move on to the next frame."""
-        if self._tracks.box or not len(frame.ids):
+        if self._stands or not len(frame.ids):
             return
         link = self._tracks.link
         members = in_view(frame.positions, group_labels(frame.positions, link), link)
@@ -60,7 +66,7 @@ class Camera:
             (swarm.min(axis=0) + swarm.max(axis=0)) / 2 - self.centre
         )
         wanted = 1.1 * np.linalg.norm(swarm - self.centre, axis=1).max() + link
-        wanted *= _WIDER_FOR_SCENERY if self._tracks.scenery else 1
+        wanted *= _WIDER_FOR_SCENERY if self._tracks.scenery or self._tracks.predator_radius else 1
         # Zooming out is urgent, and zooming in is not.
         self.reach += float((wanted - self.reach) * (ease if wanted < self.reach else ease**0.5))
         self._last = frame

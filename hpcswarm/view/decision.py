@@ -35,6 +35,14 @@ def draw_decision(
         axes: By default, those of a new figure.
     """
     rules, axes = rules or Rules(), axes or blank_axes()
+    if (
+        rules.dim == 3
+        or getattr(rules, "has_hazards", False)
+        or getattr(rules, "has_species", False)
+    ):
+        raise InputError(
+            "a tree can be drawn for an unperturbed flock in the plane: use the player"
+        )
     points, angles = checked_snapshot(positions, headings, rules)
     if not 0 <= agent < len(points):
         raise InputError(f"agent = {agent}: choose one from 0 to {len(points) - 1}")

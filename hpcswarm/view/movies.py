@@ -22,7 +22,14 @@ from hpcswarm.view.camera import Camera
 from hpcswarm.view.colours import INK, PALETTE, colour_indices, colouring_of, palette_for
 from hpcswarm.view.scenery import strokes
 from hpcswarm.view.settings import Colouring, Filming
-from hpcswarm.view.snapshot import TRAIL_FRAMES, body_radius, least_radius, trail_length, trails
+from hpcswarm.view.snapshot import (
+    TRAIL_FRAMES,
+    body_radius,
+    least_radius,
+    predator_paths,
+    trail_length,
+    trails,
+)
 
 # A pixel is one byte: a colour of the palette, and one of so many strengths over white.
 SHADES = 256 // len(PALETTE)
@@ -96,6 +103,10 @@ def _render(
     for points, ink, width in strokes(tracks.scenery, tracks.box):
         inks = np.array([PALETTE.index(ink)])
         _paint(pixels, on_screen(points)[None], inks, max(width * side / 1200, 0.5), 1.0)
+    if len(hunts := on_screen(predator_paths(frames))):
+        inks, size = np.full(len(hunts), PALETTE.index(INK)), tracks.predator_radius * scale
+        _paint(pixels, hunts, inks, max(radius / 3, 0.5), 0.5)
+        _paint(pixels, np.repeat(hunts[:, :1], 2, axis=1), inks, max(size, 2 * radius), 1.0)
 
     bar, margin = round_length(camera.reach / 2), side // 30
     caption = Image.new("L", (side, 3 * margin))

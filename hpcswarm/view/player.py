@@ -16,8 +16,9 @@ from hpcswarm.engine.settings import Progress
 from hpcswarm.errors import InputError
 from hpcswarm.flock import Flock
 from hpcswarm.flock.decisions import choose_moves
-from hpcswarm.flock.flight import scores_at
+from hpcswarm.flock.flight import hazards_in, scores_at
 from hpcswarm.flock.inspection import sight
+from hpcswarm.flock.perturbations.predators import survivors
 from hpcswarm.numerics.arrays import Array
 from hpcswarm.parallel.team import Comm, Team, team_of
 from hpcswarm.swarms import Swarm, open_tracks, opened
@@ -85,7 +86,9 @@ def _gather(
     )
     labels = None if tracks.labels is None else tracks.labels.tolist()
     scenery = [[points.tolist(), *style] for points, *style in strokes(tracks.scenery, tracks.box)]
-    per_frame = _FRAME_BYTES + 4 / 3 * per_agent * crowd
+    per_frame = _FRAME_BYTES + 4 / 3 * (
+        per_agent * crowd + 12 * getattr(run and run.model, "predators", 0)
+    )
     room -= len(json.dumps([labels, scenery]))
     if per_frame > room:
         raise InputError("not even one frame fits in the page: allow more megabytes")
@@ -100,7 +103,7 @@ def _gather(
         frames.append(_described(frame, camera, tracks))
         if max(tracks.axes) > 1:
             frames[-1]["angles"] = _packed(np.arctan2(*frame.directions.T[::-1]), "<f4")
-        if run and flock and scored and k % scored == 0:
+        if run and flock and scored and k % scored == 0 and len(frame.ids):
             frames[-1] |= _decisions(run, flock, frame, indices[k], team)
         if progress:
             progress(k + 1, len(indices))
@@ -114,6 +117,7 @@ def _gather(
         "unit": tracks.unit,
         "dimensions": tracks.dimensions,
         "radius": body_radius(tracks),
+        "predator": tracks.predator_radius,
         "axes": tracks.axes,
         "least": least_radius(crowd, tracks),
         "trail": trail_length(tracks) if crowd <= CROWD else 0,
@@ -132,8 +136,10 @@ def _gather(
 
 def _described(frame: Frame, camera: Camera, tracks: Tracks) -> dict[str, Any]:
     """Positions count from the camera, so that float32 suffices however far the swarm has flown."""
+    predators = np.empty(0) if frame.predators is None else frame.predators - camera.centre
     return {
         "number": frame.number,
+        "predators": _packed(predators, "<f4"),
         "centre": camera.centre.tolist(),
         "reach": camera.reach,
         "ids": _packed(frame.ids, "<i4"),
@@ -144,16 +150,19 @@ def _described(frame: Frame, camera: Camera, tracks: Tracks) -> dict[str, Any]:
 
 def _decisions(run: Run, flock: Flock, frame: Frame, index: int, team: Team) -> dict[str, str]:
     assert run.schedule.seed is not None
-    positions, (headings,) = frame.positions, run.rows("heading", slice(index, index + 1))
-    state = {"position": positions, "heading": headings}
-    scores = scores_at(flock, state, frame.number + 1, run.schedule.seed, team.map)
-    sensors = np.array([sight(positions, headings, k, flock)[1] for k in range(flock.agents)])
-    return {
-        "angles": _packed(headings, "<f4"),
+    recorded = {name: run.rows(name, slice(index, index + 1))[0] for name in run.frames}
+    state, step = survivors(run.state | recorded), frame.number + 1
+    scores = scores_at(flock, state, step, run.schedule.seed, team.map)
+    found = {
         "scores": _packed(scores, "<f4"),
-        "chosen": _packed(choose_moves(scores, flock, run.schedule.seed, frame.number + 1), "u1"),
-        "sensors": _packed(np.packbits(sensors, axis=1, bitorder="little"), "u1"),
+        "chosen": _packed(choose_moves(scores, flock, run.schedule.seed, step), "u1"),
     }
+    if flock.dim == 3:
+        return found
+    snapshot, hazards = (state["position"], state["heading"]), hazards_in(flock, state)
+    sensors = np.array([sight(*snapshot, k, flock, hazards)[1] for k in range(len(scores))])
+    bits = np.packbits(sensors, axis=1, bitorder="little")
+    return found | {"angles": _packed(state["heading"], "<f4"), "sensors": _packed(bits, "u1")}
 
 
 def _packed(array: Array, dtype: str) -> str:

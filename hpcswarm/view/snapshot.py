@@ -16,7 +16,7 @@ from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array, Floats
 from hpcswarm.swarms import Swarm, open_tracks
 from hpcswarm.view.camera import in_view
-from hpcswarm.view.colours import GREY, colour_indices, colouring_of, palette_for
+from hpcswarm.view.colours import GREY, INK, colour_indices, colouring_of, palette_for
 from hpcswarm.view.figures import blank_axes
 from hpcswarm.view.scenery import draw_scenery
 from hpcswarm.view.settings import Colouring
@@ -25,7 +25,7 @@ TRAIL_FRAMES = 4
 CROWD = 5000
 """More agents than this are drawn without trails, which would hide them."""
 
-_ROUTE_POINTS = 300
+_ROUTE_POINTS, _PREDATORS_WITHIN = 300, 15
 
 
 def body_radius(tracks: Tracks) -> float:
@@ -56,6 +56,14 @@ def trails(frames: list[Frame], longest: float, box: Box = None) -> Floats:
         kept = unbroken * np.minimum(lengths, longest / (len(frames) - 1)) / lengths
         paths[:, age] = paths[:, age - 1] + steps * kept[:, None]
     return paths
+
+
+def predator_paths(frames: list[Frame]) -> Floats:
+    """Like `trails`, for the predators, which stay once they have come."""
+    places = [frame.predators for frame in frames[::-1] if frame.predators is not None]
+    return (
+        np.stack(places[:2], axis=1) if places else np.empty((0, 1, frames[0].positions.shape[1]))
+    )
 
 
 def trail_length(tracks: Tracks) -> float:
@@ -89,8 +97,10 @@ def draw_snapshot(
     panel: Any = axes or blank_axes(projection=None if is_flat else "3d")
     labels = group_labels(now.positions, tracks.link, tracks.box)
     paths = trails(frames, trail_length(tracks) * (2 if tracks.radius else 1), tracks.box)
+    hunts, centre = predator_paths(frames), now.positions[labels == 0].mean(axis=0)
+    is_near = np.linalg.norm(hunts[:, 0] - centre, axis=1) < _PREDATORS_WITHIN * tracks.link
     if not (is_placed := tracks.box or tracks.scenery):
-        paths -= now.positions[labels == 0].mean(axis=0)
+        paths, hunts = paths - centre, hunts - centre
     colours = np.array(palette_for(tracks, colour))[colour_indices(now, colour, tracks)]
     if paths.shape[1] > 1:
         lines = LineCollection if is_flat else functools.partial(Line3DCollection, axlim_clip=True)
@@ -100,13 +110,16 @@ def draw_snapshot(
         low, high = np.zeros(tracks.dimensions), np.array(tracks.box)
     else:
         members = slice(None) if everyone else in_view(now.positions, labels, tracks.link)
-        shown = [paths[members].reshape(-1, tracks.dimensions)]
+        shown = [paths[members].reshape(-1, tracks.dimensions), hunts[is_near, 0]]
         if tracks.scenery:
             shown += [route := _route(tracks, index), *(line.points for line in tracks.scenery)]
             panel.plot(*route.T, color=GREY, linewidth=0.8, linestyle="--", zorder=0.7)
         low, high = (extreme(np.concatenate(shown), axis=0) for extreme in (np.min, np.max))
         low, high = low - 2 * radius, high + 2 * radius
     draw_scenery(tracks.scenery, panel)
+    size = max(600 * tracks.predator_radius / (high - low).max(), 6)
+    for hunt in hunts[is_near | bool(is_placed)]:
+        panel.plot(*hunt.T, color=INK, linewidth=1, marker="o", markevery=[0], markersize=size)
     _draw_agents(panel, paths[:, 0], now.directions, colours, tracks, low, high)
     suffix = "" if is_placed else " from the centre"
     panel.set(xlabel=f"x{suffix}", ylabel=f"y{suffix}")

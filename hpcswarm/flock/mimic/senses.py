@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hpcswarm.flock.reference import sensor_cover
+from hpcswarm.flock.definitions import sensor_cover
 from hpcswarm.flock.rules import Rules
 from hpcswarm.model import State
 from hpcswarm.numerics.arcs import MARGIN, covered_arcs

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from hpcswarm.flock.definitions import CONTACT, touches_in_space
 from hpcswarm.flock.futures import Graph
-from hpcswarm.flock.reference import CONTACT, touches_in_space
 from hpcswarm.flock.space.sensors import Retina
 from hpcswarm.flock.survivors import Moves, block, orient
 from hpcswarm.numerics.arrays import Floats, Integers

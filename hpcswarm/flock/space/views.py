@@ -54,7 +54,13 @@ def _look(eye: _Eye, survivors: Survivors, tile: int, k: int, others: Spheres) -
     if change > _SAME_EYE:
         xs, ys, zs = others.x[depth], others.y[depth], others.z[depth]
         paint(
-            eye.canvas, grid, Balls(xs, ys, zs, eye.radii, others.number, eye.tangent), x, y, z, part
+            eye.canvas,
+            grid,
+            Balls(xs, ys, zs, eye.radii, others.number, eye.tangent),
+            x,
+            y,
+            z,
+            part,
         )
         if others.obstacles.number:
             paint(eye.canvas, grid, others.obstacles, x, y, z, part)
