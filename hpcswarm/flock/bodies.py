@@ -8,12 +8,14 @@ from hpcswarm.flock.futures import Graph
 from hpcswarm.flock.space.sensors import Retina
 from hpcswarm.flock.space.spheres import Spheres
 from hpcswarm.numerics.arrays import Complexes, Floats
+from hpcswarm.numerics.caps import Grid, Stamps
 from hpcswarm.numerics.compiler import compiled
 from hpcswarm.numerics.elementary import direction
 from hpcswarm.numerics.ellipses import Ellipses
 from hpcswarm.numerics.generic import generic, version_of
 from hpcswarm.numerics.lanes import WIDTH, padded
-from hpcswarm.numerics.sphere import Balls, Grid
+from hpcswarm.numerics.obstacles import Cluttered
+from hpcswarm.numerics.sphere import Balls
 from hpcswarm.numerics.views import Bodies, Discs
 
 
@@ -40,6 +42,12 @@ class Outlines(NamedTuple):
     across: float
 
 
+class Clutter(NamedTuple):
+    """Obstacles in the plane, as rows of x, y, 0 and radius."""
+
+    obstacles: Floats
+
+
 class Space(NamedTuple):
     """The third dimension of a scene, and how the sphere is seen.
 
@@ -52,10 +60,12 @@ class Space(NamedTuple):
     rises: Floats
     obstacles: Floats
     grid: Grid
+    stamps: Stamps
+    obstacle_stamps: Stamps
     retina: Retina
 
 
-Extras: TypeAlias = Outlines | Space | None
+Extras: TypeAlias = Outlines | Clutter | Space | None
 """What a scene has besides discs. Only the code for the kind that is given gets compiled."""
 
 
@@ -103,6 +113,17 @@ def _centres(obstacles: Floats, agent: int, scene: Scene) -> Complexes:
     return centres
 
 
+@version_of(_shaped, Clutter)
+@compiled
+def _as_cluttered(extras: Clutter, discs: Discs, agent: int, scene: Scene, graph: Graph) -> Bodies:
+    radii = np.empty(len(extras.obstacles))
+    for k in range(len(radii)):
+        radii[k] = extras.obstacles[k, 3] / scene.radius
+    return Cluttered(
+        discs.x, discs.y, discs.number, _centres(extras.obstacles, agent, scene), radii
+    )
+
+
 @version_of(_shaped, Space)
 @compiled
 def _as_spheres(extras: Space, discs: Discs, agent: int, scene: Scene, graph: Graph) -> Bodies:
@@ -112,12 +133,14 @@ def _as_spheres(extras: Space, discs: Discs, agent: int, scene: Scene, graph: Gr
             other = k + (k >= agent)
             z[depth, k] = (extras.heights[other] - own + extras.rises[depth, other]) / scene.radius
     centres = _centres(extras.obstacles, agent, scene)
-    places, radii = np.zeros((3, padded(len(centres)))), np.zeros(padded(len(centres)), np.float32)
+    balls = np.zeros((4, padded(len(centres))), np.float32)
     for k in range(len(centres)):
-        places[0, k], places[1, k] = centres[k].real, centres[k].imag
-        places[2, k] = (extras.obstacles[k, 2] - own) / scene.radius
-        radii[k] = extras.obstacles[k, 3] / scene.radius
-    obstacles = Balls(places[0], places[1], places[2], radii, len(centres), True)
+        balls[0, k], balls[1, k] = centres[k].real, centres[k].imag
+        balls[2, k] = (extras.obstacles[k, 2] - own) / scene.radius
+        balls[3, k] = extras.obstacles[k, 3] / scene.radius
+    obstacles = Balls(balls[0], balls[1], balls[2], balls[3], len(centres), extras.obstacle_stamps)
     tile = np.empty((graph.children.shape[1] + 1, WIDTH))
     x, y, number = discs
-    return Spheres(x, y, number, z, graph.heights, tile, obstacles, extras.grid, extras.retina)
+    return Spheres(
+        x, y, number, z, graph.heights, tile, obstacles, extras.grid, extras.stamps, extras.retina
+    )

@@ -10,22 +10,23 @@ from hpcswarm.errors import InputError
 from hpcswarm.flock import continuous, custom
 from hpcswarm.flock.actions import batches
 from hpcswarm.flock.angles import from_above, named_angles
-from hpcswarm.flock.bodies import Extras, Outlines, Scene, Space
-from hpcswarm.flock.kernel import CONTINUOUS, COUNT, DEAD, ENTROPY, list_futures, score_agents
+from hpcswarm.flock.bodies import Clutter, Extras, Outlines, Scene, Space
+from hpcswarm.flock.kernel import DEAD, list_futures, score_agents
 from hpcswarm.flock.optics import Optics
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.flock.perturbations.geometry import in_space
 from hpcswarm.flock.perturbations.hazards import Hazards, pruned
 from hpcswarm.flock.predictors import facings_of, predict
 from hpcswarm.flock.rules import LONGEST, Rules
+from hpcswarm.flock.scoring import CONTINUOUS, COUNT, ENTROPY
 from hpcswarm.flock.space.sensors import retina_of
 from hpcswarm.numerics.arrays import Array, Floats, Integers
+from hpcswarm.numerics.caps import grid_of, stamps_of
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.keyed import Purpose, uniform
-from hpcswarm.numerics.sphere import grid_of
 from hpcswarm.parallel.team import Comm, team_of
 
-# Each score's number in the kernel, and the part of the best score within which moves tie.
+# Each score as the kernel takes it, and the part of the best score within which moves tie.
 _SCORES = {
     "count": (COUNT, 0.0),
     "continuous": (CONTINUOUS, continuous.TOLERANCE),
@@ -149,7 +150,12 @@ def surroundings(
     if rules.dim == 3:
         retina = retina_of(rules.sensors, rules.rows, float(rules.threshold))
         heights = positions[:, 2].copy(), predicted[..., 2].copy()
-        return scene, Space(*heights, obstacles, grid_of(rules.rows), retina), optics
+        stamps = (
+            stamps_of(rules.rows, optics.tangent or seen) for seen in (False, len(obstacles) > 0)
+        )
+        return scene, Space(*heights, obstacles, grid_of(rules.rows), *stamps, retina), optics
+    if len(obstacles):
+        return scene, Clutter(obstacles), optics
     if rules.elongation > 1:
         extras = Outlines(facings_of(angles, scene.predicted), optics.along, optics.across)
     return scene, extras, optics

@@ -8,21 +8,13 @@ import numpy as np
 
 import hpcswarm.flock.contact  # noqa: F401 - it teaches `find_survivors` about ellipses
 from hpcswarm.flock.bodies import Extras, Scene, others_of
-from hpcswarm.flock.continuous import score_differences
 from hpcswarm.flock.futures import MOST_MOVES, Graph, graph_of_row, load_moves
 from hpcswarm.flock.optics import Optics
-from hpcswarm.flock.sensors import read_sensors
-from hpcswarm.flock.space import views as in_space
-from hpcswarm.flock.space.spheres import Spheres
-from hpcswarm.flock.survivors import Survivors, find_survivors
-from hpcswarm.flock.variety import count_patterns, pattern_entropy, tally_patterns
+from hpcswarm.flock.scoring import Score, patterns_of, score_views
+from hpcswarm.flock.survivors import find_survivors
 from hpcswarm.numerics.arrays import Array, Floats, Integers
-from hpcswarm.numerics.compiler import compiled, kernel
-from hpcswarm.numerics.generic import generic, version_of
+from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.lanes import WIDTH, store
-from hpcswarm.numerics.views import Bodies
-
-COUNT, CONTINUOUS, ENTROPY = range(3)
 
 DEAD = -1.0
 """Stands for the score of a move that collides, so that it loses to a live move that scores 0."""
@@ -36,7 +28,7 @@ def score_agents(
     scene: Scene,
     extras: Extras,
     optics: Optics,
-    score: int,
+    score: Score,
 ) -> Floats:
     """Score some of the agents: (len(agents), MOST_MOVES). No score depends on which others.
 
@@ -51,14 +43,7 @@ def score_agents(
         graph = graph_of_row(graphs, row)
         others = others_of(agents[row], scene, extras, graph)
         survivors = find_survivors(graph, columns, others, scene.collide, scene.swept)
-        if score == CONTINUOUS:
-            _differences(others, survivors, optics, scores[row])
-        else:
-            tallies = tally_patterns(_patterns(others, survivors, optics), survivors)
-            if score == COUNT:
-                count_patterns(tallies, scores[row])
-            else:
-                pattern_entropy(tallies, survivors.sequences, scores[row])
+        score_views(score, survivors, others, optics, scores[row])
         for move in range(MOST_MOVES):
             if not survivors.sequences[move]:
                 scores[row, move] = DEAD
@@ -79,7 +64,7 @@ def list_futures(
     graph = graph_of_row(graphs, row)
     others = others_of(agent, scene, extras, graph)
     survivors = find_survivors(graph, columns, others, scene.collide, scene.swept)
-    eyes, patterns = survivors.eyes, _patterns(others, survivors, optics)
+    eyes, patterns = survivors.eyes, patterns_of(others, survivors, optics)
     room, count = len(patterns) * WIDTH, 0
     words = np.empty((room, patterns.shape[1]), np.int32)
     paths = np.empty((room, MOST_MOVES), np.int32)
@@ -95,19 +80,3 @@ def list_futures(
             depths[count] = eyes.scenes[tile]
             count += 1
     return words[:count], paths[:count], depths[:count], ends[:count], headings[:count]
-
-
-@generic
-@compiled
-def _patterns(others: Bodies, survivors: Survivors, optics: Optics) -> Integers:
-    return read_sensors(survivors.eyes, others, optics)
-
-
-@generic
-@compiled
-def _differences(others: Bodies, survivors: Survivors, optics: Optics, scores: Floats) -> None:
-    score_differences(survivors, others, optics, scores)
-
-
-version_of(_patterns, Spheres)(in_space.read_sensors)
-version_of(_differences, Spheres)(in_space.score_differences)

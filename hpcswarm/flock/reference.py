@@ -18,10 +18,10 @@ from hpcswarm.flock.definitions import sensor_pattern, summed_difference, touche
 from hpcswarm.flock.perturbations.geometry import in_space
 from hpcswarm.flock.rules import STEEPEST, Rules
 from hpcswarm.flock.space.sensors import sensor_map
-from hpcswarm.numerics.arcs import MARGIN, covered_arcs, ellipse_arcs, within
+from hpcswarm.numerics.arcs import MARGIN, ellipse_arcs, obstacle_arcs, within
 from hpcswarm.numerics.arrays import Array, Complexes, Flags, Floats
+from hpcswarm.numerics.caps import covered_cells
 from hpcswarm.numerics.overlaps import overlap, passes_through
-from hpcswarm.numerics.sphere import covered_cells
 
 if TYPE_CHECKING:
     from hpcswarm.flock.perturbations.hazards import Hazards
@@ -168,7 +168,7 @@ def view(others: Others, depth: int, eye: Floats, heading: float, rules: Rules) 
         return cells | covered_cells(centres, radii, True, heading, rules.rows)
     origin, flat = heading + optics.origin * math.tau, from_above(offsets)
     if optics.along == optics.across:
-        arcs = covered_arcs(flat, origin, optics.tangent)
+        arcs = obstacle_arcs(flat, from_above(centres), radii.copy(), origin, optics.tangent)
     else:
         arcs = ellipse_arcs(flat, others.facings[depth], optics.along, optics.across, origin)
     return within(arcs, optics.span, optics.span)

@@ -143,6 +143,8 @@ class Rules(Parameters):
         self.refuse_unless(False, "dim is 2", "elongation", "blind_spot", "actions")
         if self.predictor in ("topological", "network"):
             raise InputError(f"predictor = {self.predictor}: this needs dim = 2; try order")
+        if self.speed > 1000 * self.radius:
+            raise InputError(f"speed = {self.speed:g}: in space the limit is 1,000 radii")
         if self.horizon > 9:
             raise InputError(f"horizon = {self.horizon}: in space the limit is 9")
         if self.sensors % 2 or (self.score != "continuous" and self.sensors > self.rows**2 / 8):
@@ -190,7 +192,7 @@ class Rules(Parameters):
     @property
     def rows(self) -> int:
         """In space, the resolution."""
-        return self.resolution or (96 if self.score == "continuous" else 48)
+        return self.resolution or 48
 
     @property
     def poses(self) -> float:
@@ -201,7 +203,7 @@ class Rules(Parameters):
             from hpcswarm.flock.actions import estimate_poses
 
             return estimate_poses(self.moves, self.horizon)
-        return 3.4 ** (self.horizon + 1) if self.dim == 2 else 2.5 * 5.3**self.horizon
+        return 3.4 ** (self.horizon + 1) if self.dim == 2 else 1.9 * 5.7**self.horizon
 
     @property
     def five_moves(self) -> tuple[tuple[float, float], ...]:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 from hpcswarm.flock.continuous import score_differences
 from hpcswarm.flock.optics import Optics
 from hpcswarm.flock.sensors import read_sensors
+from hpcswarm.flock.space import views as in_space
+from hpcswarm.flock.space.spheres import Spheres
 from hpcswarm.flock.survivors import Survivors
 from hpcswarm.flock.variety import count_patterns, pattern_entropy, tally_patterns
-from hpcswarm.numerics.arrays import Floats
+from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.numerics.compiler import compiled
 from hpcswarm.numerics.generic import generic, version_of
 from hpcswarm.numerics.views import Bodies
@@ -33,7 +35,7 @@ def score_views(
     score: Variety, survivors: Survivors, others: Bodies, optics: Optics, scores: Floats
 ) -> None:
     """Write each first move's score."""
-    tallies = tally_patterns(read_sensors(survivors.eyes, others, optics), survivors)
+    tallies = tally_patterns(patterns_of(others, survivors, optics), survivors)
     if score.entropy:
         pattern_entropy(tallies, survivors.sequences, scores)
     else:
@@ -45,4 +47,21 @@ def score_views(
 def _score_differences(
     score: Differences, survivors: Survivors, others: Bodies, optics: Optics, scores: Floats
 ) -> None:
+    _differences(others, survivors, optics, scores)
+
+
+@generic
+@compiled
+def patterns_of(others: Bodies, survivors: Survivors, optics: Optics) -> Integers:
+    """The sensors at the surviving poses, as bits: (tiles, words, WIDTH)."""
+    return read_sensors(survivors.eyes, others, optics)
+
+
+@generic
+@compiled
+def _differences(others: Bodies, survivors: Survivors, optics: Optics, scores: Floats) -> None:
     score_differences(survivors, others, optics, scores)
+
+
+version_of(patterns_of, Spheres)(in_space.read_sensors)
+version_of(_differences, Spheres)(in_space.score_differences)

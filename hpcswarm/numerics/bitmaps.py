@@ -3,23 +3,40 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite import ir
 from numba import extending, types
 
 from hpcswarm.numerics.arrays import Flags, Integers
 from hpcswarm.numerics.compiler import borrowing, compiled, inlined
-from hpcswarm.numerics.lanes import WIDTH, Lanes, fill, load, store
+from hpcswarm.numerics.lanes import WIDTH, Lanes, LanesType, fill, load, store
 
 WORD = 32
 
 _numba: Any = extending
 
 
-def _ones_in(_: Any, word: Any) -> Any:
-    """How many bits of a whole number are set."""
-    return types.int64(types.int64), lambda context, builder, _, values: builder.ctpop(values[0])
+def _load_bytes(_: Any, array: Any, row: Any) -> Any:
+    """The eight bytes of a uint64, as lanes of int32."""
+
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        data = context.make_array(array)(context, builder, values[0]).data
+        rows = builder.bitcast(data, ir.VectorType(ir.IntType(8), 8).as_pointer())
+        return builder.zext(
+            builder.load(builder.gep(rows, [values[1]]), align=1), ir.VectorType(ir.IntType(32), 8)
+        )
+
+    return LanesType(types.int32, 8)(array, types.intp), emit
 
 
-ones_in = _numba.intrinsic(_ones_in)
+load_bytes = _numba.intrinsic(_load_bytes)
+
+
+@inlined
+def ones_in(words: Lanes) -> Lanes:
+    """How many bits are set in each lane."""
+    pairs = words - (words >> 1 & 0x55555555)
+    fours = (pairs & 0x33333333) + (pairs >> 2 & 0x33333333)
+    return (fours + (fours >> 4) & 0x0F0F0F0F) * 0x01010101 >> 24
 
 
 class Tally(NamedTuple):

@@ -9,8 +9,8 @@ import numpy as np
 from hpcswarm.numerics.arcs import MARGIN
 from hpcswarm.numerics.arrays import Integers
 from hpcswarm.numerics.bitmaps import WORD
+from hpcswarm.numerics.caps import grid_of
 from hpcswarm.numerics.elementary import directions
-from hpcswarm.numerics.sphere import grid_of
 
 
 class Retina(NamedTuple):
@@ -55,12 +55,15 @@ def retina_of(sensors: int, rows: int, threshold: float) -> Retina:
     row, column = np.indices((rows, 2 * rows)).reshape(2, -1)
     words, owners = 2 * rows * rows // WORD, sensor_map(sensors, rows).ravel()
     pieces, which = np.unique(owners * words + column // WORD * rows + row, return_inverse=True)
-    masks, weights = np.zeros(len(pieces), np.int64), np.rint(grid_of(rows).areas * 2.0**50)
+    masks, areas = np.zeros(len(pieces), np.int64), grid_of(rows).areas
+    # Each sensor's weights add up to about 2**30.
+    scales = 2.0**30 / np.maximum(np.bincount(owners, areas[row], sensors), 1e-9)
+    weights = np.rint(areas[pieces % rows] * scales[pieces // words])
     np.add.at(masks, which, 1 << column % WORD)
     return Retina(
         (pieces % words).astype(np.uint32),
-        masks.astype(np.uint32),
-        weights[pieces % rows].astype(np.int64),
+        masks.astype(np.int32),
+        weights.astype(np.int32),
         np.searchsorted(pieces // words, np.arange(sensors), "right").astype(np.uint32),
-        (np.bincount(owners, weights[row], sensors) * (threshold + MARGIN)).astype(np.int64),
+        (np.bincount(owners, weights[which], sensors) * (threshold + MARGIN)).astype(np.int32),
     )

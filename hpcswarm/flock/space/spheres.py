@@ -7,10 +7,11 @@ from hpcswarm.flock.futures import Graph
 from hpcswarm.flock.space.sensors import Retina
 from hpcswarm.flock.survivors import Moves, block, orient
 from hpcswarm.numerics.arrays import Floats, Integers
+from hpcswarm.numerics.caps import Grid, Stamps
 from hpcswarm.numerics.compiler import inlined
 from hpcswarm.numerics.generic import version_of
 from hpcswarm.numerics.lanes import WIDTH, Lanes, any_lane, load, maximum, minimum, store, where
-from hpcswarm.numerics.sphere import Balls, Grid
+from hpcswarm.numerics.sphere import Balls
 
 
 class Spheres(NamedTuple):
@@ -29,6 +30,7 @@ class Spheres(NamedTuple):
     tile: Floats
     obstacles: Balls
     grid: Grid
+    stamps: Stamps
     retina: Retina
 
 

@@ -11,8 +11,8 @@ from hpcswarm.flock.space.spheres import Spheres
 from hpcswarm.flock.survivors import Survivors
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.bitmaps import WORD, add_bitmap, counts_at, make_tally, ones_in, settle
-from hpcswarm.numerics.compiler import borrowing, compiled
-from hpcswarm.numerics.lanes import WIDTH, fill, fma, lane, load, to_float64
+from hpcswarm.numerics.compiler import borrowing, compiled, inlined
+from hpcswarm.numerics.lanes import WIDTH, fill, fma, lane, load, store, to_float64
 from hpcswarm.numerics.sphere import Balls, Canvas, develop, make_canvas, paint, turn_view
 
 # Poses that are this close, in radii and in cells, differ only by rounding.
@@ -24,25 +24,27 @@ class _Eye(NamedTuple):
 
     Attributes:
         painted: The depth, x, y, z and part of a cell of heading that the canvas was painted for.
+        balls: (depths, 4, others). Their x, y, z and radius in float32.
     """
 
     cells: Integers
     canvas: Canvas
     painted: Floats
-    radii: Array
-    tangent: bool
+    balls: Array
 
 
 @compiled
-def _make_eye(others: Spheres, tangent: bool) -> _Eye:
+def _make_eye(others: Spheres) -> _Eye:
     canvas = make_canvas(others.grid, max(others.number, others.obstacles.number))
-    radii = np.empty(others.x.shape[1], np.float32)
-    for k in range(len(radii)):
-        radii[k] = 1
-    return _Eye(np.empty(len(canvas.cells), np.int32), canvas, np.zeros(5), radii, tangent)
+    balls = np.empty((len(others.x), 4, others.x.shape[1]), np.float32)
+    for depth in range(len(balls)):
+        for k in range(balls.shape[2]):
+            balls[depth, 0, k], balls[depth, 1, k] = others.x[depth, k], others.y[depth, k]
+            balls[depth, 2, k], balls[depth, 3, k] = others.z[depth, k], 1
+    return _Eye(np.empty(len(canvas.cells), np.int32), canvas, np.zeros(5), balls)
 
 
-@borrowing
+@inlined
 def _look(eye: _Eye, survivors: Survivors, tile: int, k: int, others: Spheres) -> None:
     """Poses of one position follow each other, and share a painting if whole cells part them."""
     eyes, grid = survivors.eyes, others.grid
@@ -52,18 +54,11 @@ def _look(eye: _Eye, survivors: Survivors, tile: int, k: int, others: Spheres) -
     for index, value in enumerate((float(depth), x, y, z, part)):
         change, eye.painted[index] = max(change, abs(value - eye.painted[index])), value
     if change > _SAME_EYE:
-        xs, ys, zs = others.x[depth], others.y[depth], others.z[depth]
-        paint(
-            eye.canvas,
-            grid,
-            Balls(xs, ys, zs, eye.radii, others.number, eye.tangent),
-            x,
-            y,
-            z,
-            part,
-        )
-        if others.obstacles.number:
-            paint(eye.canvas, grid, others.obstacles, x, y, z, part)
+        own = eye.balls[depth]
+        balls = Balls(own[0], own[1], own[2], own[3], others.number, others.stamps)
+        for _ in range(2 if others.obstacles.number else 1):
+            paint(eye.canvas, grid, balls, x, y, z, part)
+            balls = others.obstacles
         develop(eye.canvas, grid)
     turn_view(eye.canvas.cells, grid, round(cells), eye.cells)
 
@@ -71,25 +66,27 @@ def _look(eye: _Eye, survivors: Survivors, tile: int, k: int, others: Spheres) -
 @compiled
 def read_sensors(others: Spheres, survivors: Survivors, optics: Optics) -> Integers:
     """The patterns as bits, shape (tiles, words, WIDTH)."""
-    eye, sizes = _make_eye(others, optics.tangent), survivors.eyes.sizes
+    eye, sizes = _make_eye(others), survivors.eyes.sizes
     patterns = np.zeros((len(sizes), (optics.sensors + WORD - 1) // WORD, WIDTH), np.int32)
+    views = np.zeros((len(eye.cells), WIDTH), np.int32)
     for tile in range(len(sizes)):
         for k in range(sizes[tile]):
             _look(eye, survivors, tile, k, others)
-            _sense(eye.cells, others.retina, patterns[tile], k)
+            for place in range(len(views)):
+                views[place, k] = eye.cells[place]
+        _sense(views, others.retina, patterns[tile])
     return patterns
 
 
 @borrowing
-def _sense(view: Integers, retina: Retina, patterns: Integers, k: int) -> None:
+def _sense(views: Integers, retina: Retina, patterns: Integers) -> None:
     piece = np.uint64(0)
     for sensor in range(len(retina.ends)):
-        covered = 0
+        room = fill(retina.levels[sensor])
         while piece < retina.ends[sensor]:
-            cells = view[retina.places[piece]] & retina.masks[piece]
-            covered += ones_in(cells) * retina.weights[piece]
-            piece += np.uint64(1)
-        patterns[sensor >> 5, k] |= int(covered > retina.levels[sensor]) << (sensor & 31)
+            cells = load(views, retina.places[piece]) & retina.masks[piece]
+            room, piece = room - ones_in(cells) * retina.weights[piece], piece + np.uint64(1)
+        store(patterns, sensor >> 5, load(patterns, sensor >> 5) | room >> 31 & 1 << (sensor & 31))
 
 
 @compiled
@@ -98,7 +95,7 @@ def score_differences(
 ) -> None:
     """Write each move's score: twice the mean of c(n - c) over the sphere, divided by n."""
     eye, sizes, sequences = (
-        _make_eye(others, optics.tangent),
+        _make_eye(others),
         survivors.eyes.sizes,
         survivors.sequences,
     )
