@@ -148,12 +148,13 @@ def surroundings(
     )
     optics, extras = rules.optics, None
     if rules.dim == 3:
-        retina = retina_of(rules.sensors, rules.rows, float(rules.threshold))
+        retina = retina_of(rules.sensors, rules.resolution, float(rules.threshold))
         heights = positions[:, 2].copy(), predicted[..., 2].copy()
         stamps = (
-            stamps_of(rules.rows, optics.tangent or seen) for seen in (False, len(obstacles) > 0)
+            stamps_of(rules.resolution, optics.tangent or seen)
+            for seen in (False, len(obstacles) > 0)
         )
-        return scene, Space(*heights, obstacles, grid_of(rules.rows), *stamps, retina), optics
+        return scene, Space(*heights, obstacles, grid_of(rules.resolution), *stamps, retina), optics
     if len(obstacles):
         return scene, Clutter(obstacles), optics
     if rules.elongation > 1:

@@ -37,7 +37,7 @@ def step(flock: Flock, state: State, step: int, seed: int, spread: Spread) -> St
 
 def scores_at(flock: Flock, state: State, step: int, seed: int, spread: Spread) -> Floats:
     """The scores from which the agents choose the moves of `step`, given the state before it."""
-    seen = state["position"], angles_of(state), _expected(flock, state, step, seed)
+    seen = state["position"], angles_of(state), expected(flock, state, step, seed)
     kinds, hazards = state.get("species"), hazards_in(flock, state)
     scores = spread(_score_species, len(seen[0]), flock, kinds, *seen, seed, step, hazards)
     return species.biased(flock, state, scores, seed, step) if flock.leaders else scores
@@ -54,7 +54,7 @@ def hazards_in(flock: Flock, state: State) -> Hazards | None:
     return Hazards(obstacles, zones, solids.arena_of(flock))
 
 
-def _expected(flock: Flock, state: State, step: int, seed: int) -> Floats:
+def expected(flock: Flock, state: State, step: int, seed: int) -> Floats:
     """How all are expected to fly, as far as anybody looks."""
     if flock.prediction_error:
         key = seed, Purpose.PREDICTION_ERROR, step

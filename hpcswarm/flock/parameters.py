@@ -147,7 +147,7 @@ class Flock(Perturbations, Steering, Model):
         return poses * self.agents * (self.agents + 40) * (1 if self.dim == 2 else 2)
 
     def memory(self) -> float:
-        fixed = 0 if self.dim == 2 else 2e6 + 200 * self.rows**2
+        fixed = 0 if self.dim == 2 else 2e6 + 200 * self.resolution**2
         if self.score == "continuous" and self.dim == 2:
             per_pose = 700 + 24 * min(2.0 * self.agents, 60 * self.agents**0.4)
         elif ":" in self.score:

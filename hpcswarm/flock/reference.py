@@ -164,8 +164,10 @@ def view(others: Others, depth: int, eye: Floats, heading: float, rules: Rules) 
     optics, offsets = rules.optics, others.places[depth] - eye
     centres, radii = others.obstacles[:, :3] - eye, others.obstacles[:, 3]
     if rules.dim == 3:
-        cells = covered_cells(offsets, np.ones(len(offsets)), optics.tangent, heading, rules.rows)
-        return cells | covered_cells(centres, radii, True, heading, rules.rows)
+        cells = covered_cells(
+            offsets, np.ones(len(offsets)), optics.tangent, heading, rules.resolution
+        )
+        return cells | covered_cells(centres, radii, True, heading, rules.resolution)
     origin, flat = heading + optics.origin * math.tau, from_above(offsets)
     if optics.along == optics.across:
         arcs = obstacle_arcs(flat, from_above(centres), radii.copy(), origin, optics.tangent)
@@ -178,7 +180,10 @@ def sensed(seen: Array, rules: Rules) -> Flags:
     """The pattern of sensors that a `view` gives."""
     optics = rules.optics
     if rules.dim == 3:
-        owners, areas = sensor_map(rules.sensors, rules.rows).ravel(), _areas(rules.rows).ravel()
+        owners, areas = (
+            sensor_map(rules.sensors, rules.resolution).ravel(),
+            _areas(rules.resolution).ravel(),
+        )
         covered = np.bincount(owners, areas * seen.ravel()) / np.bincount(owners, areas)
         return covered > optics.threshold + MARGIN
     pattern = sensor_pattern(seen, optics.sensors, optics.threshold)
@@ -197,7 +202,9 @@ def _score(views: list[Array], rules: Rules) -> float:
         return 0.0
     if rules.score == "continuous" and rules.dim == 3:
         covered = np.sum(views, axis=0)
-        return float((2 * covered * (len(views) - covered) * _areas(rules.rows)).sum() / len(views))
+        return float(
+            (2 * covered * (len(views) - covered) * _areas(rules.resolution)).sum() / len(views)
+        )
     if rules.score == "continuous":
         edges = np.concatenate(views).ravel() * rules.optics.span
         return summed_difference(edges, np.resize([1, -1], len(edges)), len(views))

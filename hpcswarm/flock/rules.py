@@ -61,13 +61,8 @@ class Rules(Parameters):
     sensors: int = Field(
         40, ge=1, le=4096, description="Sensors round an agent; in space 96 by default."
     )
-    resolution: int | None = Field(
-        None,
-        ge=16,
-        le=512,
-        multiple_of=16,
-        description="In space, rows of the grid that views are taken on; by default 96 for "
-        "the continuous score, and else 48.",
+    resolution: int = Field(
+        48, ge=16, le=512, multiple_of=16, description="In space, rows of the grid of a view."
     )
     threshold: float = Field(
         0.5, ge=0, lt=1, description="A sensor is on when more than this part is covered."
@@ -147,10 +142,12 @@ class Rules(Parameters):
             raise InputError(f"speed = {self.speed:g}: in space the limit is 1,000 radii")
         if self.horizon > 9:
             raise InputError(f"horizon = {self.horizon}: in space the limit is 9")
-        if self.sensors % 2 or (self.score != "continuous" and self.sensors > self.rows**2 / 8):
+        if self.sensors % 2 or (
+            self.score != "continuous" and self.sensors > self.resolution**2 / 8
+        ):
             raise InputError(
                 f"sensors = {self.sensors}: in space give an even number, of at most "
-                f"{self.rows**2 // 8} at a resolution of {self.rows}"
+                f"{self.resolution**2 // 8} at a resolution of {self.resolution}"
             )
         return self
 
@@ -188,11 +185,6 @@ class Rules(Parameters):
     def pitches(self) -> tuple[float, ...]:
         """In space, the radians by which each move pitches up."""
         return 0, 0, 0, 0, 0, -math.radians(self.turn), math.radians(self.turn)
-
-    @property
-    def rows(self) -> int:
-        """In space, the resolution."""
-        return self.resolution or 48
 
     @property
     def poses(self) -> float:

@@ -94,7 +94,7 @@ def test_the_predictor_foresees_a_flock_on_the_network():
     flock = Flock(agents=20, predictor="network")
     run = hpcswarm.run(flock.replace(decide="network"), steps=7, seed=1)
     state = hpcswarm.run(flock.replace(decide="network"), steps=3, seed=1).state
-    flown = (run.frames["position"][3:] - state["position"]) @ [1, 1j]
+    flown = run.frames["position"][3:] - state["position"]
     np.testing.assert_allclose(predict(flock, state, 1, 4), flown, atol=1e-9)
     assert hpcswarm.flock.scores(state["position"], state["heading"], predictor="network").any()
 

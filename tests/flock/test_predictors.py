@@ -3,9 +3,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import spatial
 
-from hpcswarm.flock import Rules
-from hpcswarm.flock.predictors import bent, predict, straight_on
+from hpcswarm.flock import Rules, predictors
+from hpcswarm.flock.predictors import bent, straight_on
 from hpcswarm.flock.topological import noise_for, order_at
+
+
+def predict(*arguments):
+    return predictors.predict(*arguments) @ [1, 1j]
 
 
 def scattered(agents=50, deviation=0.2):
@@ -20,7 +24,7 @@ def test_turning_others_advance_and_then_turn():
     state = {"position": np.zeros((1, 2)), "heading": np.zeros(1)}
     square = predict(Rules(predictor="turning", expected_turn=90), state, 1, 1)
     assert_allclose(square[:, 0], [0, 10, 10 + 10j, 10j, 0], atol=1e-14)
-    zigzag = bent(straight_on(state["heading"], Rules()), np.radians([90, -90, 0, 45]))
+    zigzag = bent(straight_on(state["heading"], Rules()), np.radians([90, -90, 0, 45])) @ [1, 1j]
     assert_allclose(zigzag[:, 0], [0, 10, 10 + 10j, 20 + 10j, 30 + 10j], atol=1e-14)
 
 

@@ -6,10 +6,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from hpcswarm.numerics.arrays import Floats
-from hpcswarm.numerics.compiler import compiled, inlined
+from hpcswarm.numerics.compiler import inlined, kernel
 from hpcswarm.numerics.elementary import direction
 
 Vector: TypeAlias = tuple[float, float, float]
+
+_AXES = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
 
 
 class Arena(NamedTuple):
@@ -68,7 +70,7 @@ def leaving(start: Vector, travel: Vector, arena: Arena, radius: float) -> tuple
         if travel[axis]:
             wall = math.copysign(arena.halves[axis] - radius, travel[axis])
             if (part := (wall - offset[axis]) / travel[axis]) < soonest:
-                soonest, normal = part, (float(axis == 0), float(axis == 1), float(axis == 2))
+                soonest, normal = part, _AXES[axis]
     squared, outward = dot(travel, travel), dot(offset, travel)
     if arena.radius < math.inf and squared:
         room = max((arena.radius - radius) ** 2 - dot(offset, offset), 0.0)
@@ -77,7 +79,7 @@ def leaving(start: Vector, travel: Vector, arena: Arena, radius: float) -> tuple
     return max(soonest, 0.0), normal
 
 
-@compiled
+@kernel
 def angle_of(x: float, y: float) -> float:
     """atan2 by Newton's method, from a guess so rough that every CPU makes the same."""
     angle = round(8 * math.atan2(y, x)) / 8

@@ -49,7 +49,8 @@ def pruned(
                 reach = max(reach, dot(row_of(places, pose), row_of(places, pose)))
             for parent in range(first, end):
                 for move in range(moves):
-                    start, travel = _flight(places, parent, child := graph.children[parent, move])
+                    child = graph.children[parent, move]
+                    start, travel = _flight(places, parent, child)
                     is_out = leaving(start, travel, arena, radius)[0] < 1
                     edges[parent, move] = RULED_OUT if is_out else child
             for zone in range(len(zones)):
