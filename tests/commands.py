@@ -13,6 +13,10 @@ import hpcswarm
 from hpcswarm.cli.main import execute
 
 FLOCK = "--agents=12 --horizon=2 --steps=6"
+PERTURBED = (
+    "--predators=2 --attack-step=1 --arena=90 --subgroups=0.25 --subgroup-horizon=1 "
+    "--subgroup-speed=12 --leaders=0.25 --noise=3 --prediction-error=3"
+)
 VICSEK = "vicsek --steps=4"
 BOX = "box --position=0.1,0.2 --samples=3000"
 
@@ -24,6 +28,8 @@ RUNS = [
     f"flock {FLOCK} --path=path.csv --score=entropy",
     f"flock {FLOCK} --walls=maze",
     f"flock {FLOCK} --goal=900,500,70",
+    f"flock {FLOCK} {PERTURBED} --obstacles=60,0,9",
+    f"flock {FLOCK} {PERTURBED} --dim=3 --score=continuous --obstacles=20,0,0,3",
     f"mimic fly {FLOCK}",
     f"{VICSEK} --agents=3000 --neighbours=nearest",
     f"{VICSEK} --agents=40000 --dim=3 --every=4",

@@ -128,7 +128,6 @@ class Tracks:
 
 def box_edges(low: Floats, high: Floats) -> list[Floats]:
     """The two ends of each edge of a rectangle or a cuboid."""
-    pairs = map(
-        np.array, itertools.combinations(itertools.product(*zip(low, high, strict=True)), 2)
-    )
+    corners = itertools.product(*zip(low, high, strict=True))
+    pairs = (np.array(pair) for pair in itertools.combinations(corners, 2))
     return [ends for ends in pairs if np.count_nonzero(ends[0] != ends[1]) == 1]

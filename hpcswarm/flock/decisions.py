@@ -148,13 +148,15 @@ def surroundings(
     )
     optics, extras = rules.optics, None
     if rules.dim == 3:
-        retina = retina_of(rules.sensors, rules.resolution, float(rules.threshold))
+        rows = rules.resolution
+        retina = retina_of(rules.sensors, rows, float(rules.threshold))
         heights = positions[:, 2].copy(), predicted[..., 2].copy()
+        # Obstacles always show their true outlines.
         stamps = (
-            stamps_of(rules.resolution, optics.tangent or seen)
-            for seen in (False, len(obstacles) > 0)
+            stamps_of(rows, optics.tangent),
+            stamps_of(rows, optics.tangent or len(obstacles) > 0),
         )
-        return scene, Space(*heights, obstacles, grid_of(rules.resolution), *stamps, retina), optics
+        return scene, Space(*heights, obstacles, grid_of(rows), *stamps, retina), optics
     if len(obstacles):
         return scene, Clutter(obstacles), optics
     if rules.elongation > 1:

@@ -133,7 +133,9 @@ def _jittered(angles: Floats, degrees: float, seed: int, purpose: Purpose, step:
 def measure(flock: Flock, state: State) -> tuple[float, ...]:
     """The main swarm's measures, and any counts of what has befallen agents in the last step."""
     state = predators.survivors(state)
-    found = {name: float(state[name][0]) for name in ("catches", "bumps") if name in state}
+    found: dict[str, float] = {
+        name: float(state[name][0]) for name in ("catches", "bumps") if name in state
+    }
     if len(state["position"]):
         members = main_swarm(state["position"], flock.link_distance())
         position, facings = state["position"][members], courses(angles_of(state)[members])

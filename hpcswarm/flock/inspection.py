@@ -53,8 +53,8 @@ def branches(positions: Floats, headings: Floats, agent: int, rules: Rules) -> B
             else:
                 leading = (moves == group.start + columns[parent, move]) & (moves >= group.start)
             if leading.any():
-                ends, angles = in_space(as_pairs(poses[edge])), turned[edge] + headings[agent]
-                hit = collides(ends, angles, others, int(depth) + 1, rules)
+                flight, angles = in_space(as_pairs(poses[edge])), turned[edge] + headings[agent]
+                hit = collides(flight, angles, others, int(depth) + 1, rules)
                 reached[child] |= leading & (not hit)
                 found.append((*poses[edge], depth + 1, leading, hit))
     starts, ends, *rest = map(np.array, zip(*found, strict=True))

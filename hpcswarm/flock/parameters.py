@@ -110,7 +110,8 @@ class Flock(Perturbations, Steering, Model):
         return super().is_over(state) or bool(self.predators and not state["present"].any())
 
     def telling_step(self, state: State) -> int | None:
-        return self.attack_step + 2 * self.horizon if self.predators else None
+        is_hunted = self.predators and state["present"].any()
+        return self.attack_step + 2 * self.horizon if is_hunted else None
 
     def predator_size(self) -> float:
         return float(self.predator_radius or 3 * self.radius)

@@ -65,10 +65,7 @@ def scores(
     result = np.empty((len(positions), len(rules.move_names)))
     for agent, k in np.ndindex(result.shape):
         if roll_outs is None:
-            moves = [(*move, 0) for move in rules.moves]
-            moves = (
-                [(*rules.moves[m], rules.pitches[m]) for m in range(7)] if rules.dim == 3 else moves
-            )
+            moves = [(*move, up) for move, up in zip(rules.moves, rules.pitches, strict=True)]
             trees = [[[moves[k]], *[moves] * (rules.horizon - 1)]]
         else:
             trees = [[[(*move, 0)] for move in chain] for chain in roll_outs[agent, k]]

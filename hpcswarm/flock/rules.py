@@ -164,7 +164,8 @@ class Rules(Parameters):
     def _check_speeds(self) -> Self:
         if self.speed_change > self.speed:
             raise ValueError(
-                f"speed_change = {self.speed_change:g}: must be at most the speed, {self.speed:g}"
+                f"speed_change = {self.speed_change:g}: must be at most the speed, {self.speed:g}; "
+                "give a speed_change too"
             )
         if not 1e-6 <= self.speed / self.radius <= 1e6:
             raise ValueError(f"speed = {self.speed:g}: must be between 1e-6 and 1e6 radii")
@@ -183,7 +184,9 @@ class Rules(Parameters):
 
     @property
     def pitches(self) -> tuple[float, ...]:
-        """In space, the radians by which each move pitches up."""
+        """The radians by which each move pitches up."""
+        if self.dim == 2:
+            return (0.0,) * len(self.moves)
         return 0, 0, 0, 0, 0, -math.radians(self.turn), math.radians(self.turn)
 
     @property

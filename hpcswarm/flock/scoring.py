@@ -1,6 +1,6 @@
 """The built-in scores. Their classes differ, so that a run compiles only the kind that it uses."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hpcswarm.flock.continuous import score_differences
 from hpcswarm.flock.optics import Optics
@@ -25,7 +25,9 @@ class Differences(NamedTuple):
     """The continuous score."""
 
 
-Score = Variety | Differences
+Score = Any
+"""In annotations, `Variety` or `Differences`."""
+
 COUNT, ENTROPY, CONTINUOUS = Variety(False), Variety(True), Differences()
 
 

@@ -57,7 +57,7 @@ def _scattered(flock: Flock, seed: int, obstacles: Floats) -> Floats:
 
     def drawn(draw: int) -> Floats:
         parts = uniforms(seed, int(Purpose.START_POSITION), draw, flock.dim * flock.agents)
-        return corner + sides * parts.reshape(-1, flock.dim)
+        return np.asarray(corner + sides * parts.reshape(-1, flock.dim))
 
     position = drawn(0)
     # A flock with a course is moved to its beginning afterwards.

@@ -54,6 +54,8 @@ _ACOS = (
     *(0.0266900077, 0.117840037, 1.41421368),
 )
 _INSIDE, _LAYERS = -1, 4
+# Tells the compiler that an index is not negative.
+_ANY_INDEX = 2**31 - 1
 
 
 class Balls(NamedTuple):
@@ -115,7 +117,7 @@ def paint(
     _aim(canvas, grid.rows, balls.number, turned)
     large = _look_up(canvas.notes, canvas.marks, grid.rows, balls.number)
     for k in range(large):
-        _paint_large(canvas, grid, balls.stamps, np.uint64(canvas.marks[_LARGE, k]))
+        _paint_large(canvas, grid, balls.stamps, canvas.marks[_LARGE, k] & _ANY_INDEX)
     _stamp(canvas.windows, canvas.marks, balls.stamps, balls.number)
 
 
@@ -206,7 +208,7 @@ def _paint_large(canvas: Canvas, grid: Grid, stamps: Stamps, k: int) -> None:
     level = stamps.levels[np.uint32(marks[_STEP, k])]
     height, width = _angle_above(size) * per_radian, _angle_above(size * secant) * per_radian + 0.1
     # A whole turn further on, all columns are positive.
-    window = marks[_WINDOW, k] - canvas.layers[k & np.uint64(WIDTH - 1)]
+    window = marks[_WINDOW, k] - canvas.layers[k % WIDTH]
     middle = window * (_STRIDE / rows) + (marks[_MIDDLE, k] + 1) / (2 * AZIMUTHS) + 2 * rows
     first_word, last_word = int(middle - width) // WORD, int(middle + width) // WORD
     centre, words = np.float32(middle - first_word * WORD), rows // _STRIDE

@@ -9,7 +9,6 @@ import xarray
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from support import HPCSWARM, call, contents, on_ranks
 
 import hpcswarm
 from hpcswarm import Flock, run
@@ -22,11 +21,6 @@ from hpcswarm.flock.perturbations.solids import bounced
 from hpcswarm.parallel.serial import alone
 
 H5MD = {"format": "H5MD", "convert_units": False}
-EVERYTHING = (
-    "--agents 24 --horizon 2 --predators 2 --attack-step 2 --chase nearest --arena 150 "
-    "--subgroups 0.25 --subgroup-horizon 3 --subgroup-speed 12 --leaders 0.25 --noise 3 "
-    "--prediction-error 3"
-)
 
 
 def lone(flock, place, heading=0.0):
@@ -276,16 +270,6 @@ def test_a_sweep_may_turn_perturbations_on_and_off():
     assert not found.errors
     assert_array_equal(np.isnan(found["caught"]).all(axis=(0, 2, 3, 4)), [True, False])
     assert np.isfinite(found["alignment"][:, :, 1]).all()
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("place", ["--obstacles 90,0,9", "--dim 3 --obstacles 90,0,0,9"])
-def test_the_same_bits_on_two_ranks_and_another_cpu(place):
-    command = [*HPCSWARM, *f"flock {EVERYTHING} {place} --seed 1 --quiet".split()]
-    call([*command, "--steps=30", "--threads=1", "--out=one.h5"])
-    call(on_ranks(2, [*command, "--steps=12", "--out=two.h5"]))
-    call([*HPCSWARM, "resume", "two.h5", "--steps=30"], timeout=600, NUMBA_CPU_NAME="generic")
-    assert contents("one.h5") == contents("two.h5")
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,8 @@ def leaving(start: Vector, travel: Vector, arena: Arena, radius: float) -> tuple
     for axis in range(3):
         if travel[axis]:
             wall = math.copysign(arena.halves[axis] - radius, travel[axis])
-            if (part := (wall - offset[axis]) / travel[axis]) < soonest:
+            part = (wall - offset[axis]) / travel[axis]
+            if part < soonest:
                 soonest, normal = part, _AXES[axis]
     squared, outward = dot(travel, travel), dot(offset, travel)
     if arena.radius < math.inf and squared:

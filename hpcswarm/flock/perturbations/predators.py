@@ -60,8 +60,7 @@ def hunted(flock: Flock, before: State, after: State, step: int) -> State:
         after = after | _launched(flock, after)
     elif step > flock.attack_step:
         after = after | _flown(flock, prey)
-        places = (s[name] for s in (prey, after) for name in ("position", "predator_position"))
-        caught = _catches(*map(in_space, places), flock.radius + flock.predator_size())
+        caught = _catches(*_places(prey), *_places(after), flock.radius + flock.predator_size())
     rows, state = np.flatnonzero(before["present"]), after | {"catches": caught.sum(keepdims=True)}
     for name in before.keys() & _OF_EACH_AGENT:
         state[name] = before[name].copy()
@@ -70,6 +69,10 @@ def hunted(flock: Flock, before: State, after: State, step: int) -> State:
     state["caught_at"] = before["caught_at"].copy()
     state["caught_at"][rows[caught]] = step
     return state | {"present": state["caught_at"] < 0}
+
+
+def _places(state: State) -> tuple[Floats, Floats]:
+    return in_space(state["position"]), in_space(state["predator_position"])
 
 
 def _launched(flock: Flock, state: State) -> State:
@@ -134,7 +137,7 @@ def _steered(velocity: Floats, towards: Floats, sharpest: float) -> Floats:
 
 
 def _length(vectors: Floats) -> Floats:
-    return np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    return np.asarray(np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True)))
 
 
 def _unit(vectors: Floats, otherwise: Floats) -> Floats:

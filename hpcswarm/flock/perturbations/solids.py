@@ -62,7 +62,7 @@ def arena_of(flock: Perturbations) -> Arena:
     """The arena, which is boundless if there is none."""
     sizes, (x, y, z, *_) = numbers_in(flock.arena), [*numbers_in(flock.arena_centre), 0.0, 0.0, 0.0]
     if len(sizes) < 2:
-        return Arena((x, y, z), *sizes)
+        return Arena((x, y, z), min(sizes, default=math.inf))
     return Arena((x, y, z), math.inf, (sizes[0] / 2, sizes[1] / 2, [*sizes, math.inf][2] / 2))
 
 

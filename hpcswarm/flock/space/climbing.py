@@ -15,11 +15,8 @@ from hpcswarm.numerics.elementary import direction, directions
 
 def graphs_at(elevations: Floats, rules: Rules) -> Graph:
     """One graph for each of these elevations, end to end."""
-    graph, *moves = _plan(rules.moves, rules.pitches, rules.radius, rules.horizon)
-    limits = steepest_from(elevations)
-    return _lifted(
-        np.ascontiguousarray(elevations), limits, graph, *moves, math.radians(rules.turn)
-    )
+    plan = _plan(rules.moves, rules.pitches, rules.radius, rules.horizon)
+    return _lifted(elevations.copy(), steepest_from(elevations), *plan, math.radians(rules.turn))
 
 
 def steepest_from(elevations: Floats) -> Floats:

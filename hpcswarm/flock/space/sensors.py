@@ -35,7 +35,7 @@ def bands(sensors: int) -> list[int]:
     The two hemispheres are mirror images, so that the flock favours neither up nor down.
     """
     count = max(1, round(math.sqrt(math.pi * sensors) / 4))
-    below = np.rint(sensors / 2 * directions(np.arange(count + 1) * (math.pi / 2 / count)).imag)
+    below = np.rint(sensors / 2 * directions(np.linspace(0, math.pi / 2, count + 1)).imag)
     upper: list[int] = np.diff(below).astype(np.int64).tolist()
     return upper[::-1] + upper
 
