@@ -272,4 +272,6 @@ def test_a_late_dead_end_ends_the_run_and_keeps_its_flight(caplog):
 def test_a_sweep_varies_the_route(capsys):
     flags = "sweep flock --walls boxes --agents 5 --horizon 1 --steps 4 --vary meta-horizon=5,6"
     assert execute([*flags.split(), "--json"]) == 0
-    assert {"wall_crossings", "mean_offset"} <= set(json.loads(capsys.readouterr().out)["results"])
+    assert {"wall_crossings", "mean_offset"} <= set(
+        json.loads(capsys.readouterr().out)["points"][0]
+    )
