@@ -130,6 +130,7 @@ def _finished_sweep(sweep: hpcswarm.Sweep, as_json: bool) -> int:
     shape = dict(zip(grid.dimensions, grid.shape, strict=True))
     fields = {"cells": grid.size, "failed": failed, "shape": shape, "seed": sweep.seed}
     if as_json:
+        fields["results"] = list(sweep.values)
         fields["points"] = [point | as_numbers(means) for point, means in point_means(sweep)]
     axes = " x ".join(f"{length} {name}" for name, length in shape.items())
     title = f"{counted(grid.size, 'cell')} ({axes}), seed {sweep.seed}, {failed} failed"
