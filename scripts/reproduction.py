@@ -17,7 +17,7 @@ from pathlib import Path
 from PIL import Image
 from reproduction_page import GATHERED, PAGE, ROOT, gathered, page
 
-from hpcswarm.studies import runner
+from hpcswarm.studies import catalogue, runner
 from hpcswarm.studies.record import FILE_NAME, Record
 
 WORK = ROOT / "build/studies"
@@ -43,7 +43,7 @@ def gather(folder):
 def missing(most_minutes):
     """The runs that are still to be made, as a study and whether it is at full size."""
     done = gathered()
-    minutes = {study: runner.module_of(study).SIZE.minutes for study in runner.catalogue()}
+    minutes = {study: catalogue.module_of(study).SIZE.minutes for study in catalogue.titles()}
     affordable = sorted((s for s in minutes if minutes[s] <= most_minutes), key=minutes.get)
     return [
         *((study, False) for study in minutes if study not in done and study not in affordable),

@@ -6,7 +6,7 @@ import inspect
 import tomllib
 from pathlib import Path
 
-from hpcswarm.studies import runner
+from hpcswarm.studies import catalogue
 from hpcswarm.studies.record import FILE_NAME, Record
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -60,7 +60,7 @@ def theses():
 
 def page():
     records, families = gathered(), {family: [] for family in FAMILIES}
-    for study in runner.catalogue():
+    for study in catalogue.titles():
         families[study.partition("-")[0]].append(study)
     studies = [study for members in families.values() for study in members]
     parts = [INTRODUCTION, "## Summary", _summary(studies, records)]
@@ -91,7 +91,7 @@ def _size(record):
 
 
 def _section(study, record):
-    module = runner.module_of(study)
+    module = catalogue.module_of(study)
     title, notes = _described(module)
     if record is None:
         return [f"### {study}", title, "It has not been run.", notes]

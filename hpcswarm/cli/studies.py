@@ -12,7 +12,10 @@ from hpcswarm.engine.settings import Pace
 @click.command(
     params=[
         click.Argument(["study"], required=False),
-        options.switch("--full", "Use the full size, and not one that takes a minute or two."),
+        options.switch(
+            "--full",
+            "Use the full size, which may take hours, and not one that takes at most minutes.",
+        ),
         click.Option(
             ["--repeats"], type=int, metavar="N", help="Runs per point, where it repeats runs."
         ),
@@ -25,14 +28,16 @@ from hpcswarm.engine.settings import Pace
 )
 def reproduce(study: str | None, as_json: bool, quiet: bool, **given: Any) -> None:
     """Redo a published result, or list the studies. Run again, a stopped study goes on."""
-    from hpcswarm.studies import runner
+    from hpcswarm.studies import catalogue
 
     if study is None and as_json:
-        report.print_json(runner.catalogue())
+        report.print_json(catalogue.titles())
     elif study is None:
-        for name, title in runner.catalogue().items():
+        for name, title in catalogue.titles().items():
             click.echo(f"{name:<26} {title}")
     else:
+        from hpcswarm.studies import runner
+
         arguments = {name: value for name, value in given.items() if value is not None}
         with report.progress("cell", quiet) as progress:
             team = click.get_current_context().obj
@@ -45,4 +50,4 @@ def reproduce(study: str | None, as_json: bool, quiet: bool, **given: Any) -> No
             against = f", against {row.agrees_if}" * bool(row.agrees_if)
             reason = f" ({row.reason})" * bool(row.reason)
             click.echo(f"{row.verdict:<16}{row.claim}: {row.ours}{against}{reason}")
-        click.echo(f"wrote {folder}")
+        click.echo(f"wrote {folder}, with {', '.join(record.figures)}")

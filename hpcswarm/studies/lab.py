@@ -9,11 +9,12 @@ from typing import Any, TypeVar
 from matplotlib.figure import Figure
 
 from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.settings import Progress, Schedule
+from hpcswarm.engine.settings import Schedule
 from hpcswarm.engine.sweeps.driver import sweep
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.model import Model
 from hpcswarm.parallel.team import Team
+from hpcswarm.parameters import Progress
 from hpcswarm.studies.sizes import in_words
 from hpcswarm.view.figures import blank_figure
 

@@ -1,7 +1,5 @@
-"""Find and run the studies."""
+"""Run a study, and write what it found."""
 
-import ast
-import importlib
 import time
 from pathlib import Path
 from types import ModuleType
@@ -9,38 +7,19 @@ from types import ModuleType
 import hpcswarm
 from hpcswarm.engine.clock import Clock
 from hpcswarm.engine.export import write_csv
-from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.engine.files import output_path, replacing
 from hpcswarm.engine.journal import claim
-from hpcswarm.engine.settings import Pace, Progress, Schedule
-from hpcswarm.errors import InputError, Stopped, unknown
+from hpcswarm.engine.settings import Pace, Schedule
+from hpcswarm.errors import InputError, Stopped
 from hpcswarm.numerics.compiler import processor
 from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parameters import PathLike, Progress
+from hpcswarm.studies.catalogue import module_of
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.record import FILE_NAME, Record, Row
 from hpcswarm.view.figures import save
 
 _EARLIER_CPU = "cpu-seconds.txt"
-
-
-def _sources() -> dict[str, Path]:
-    """A file whose name begins with an underscore holds what several studies share."""
-    paths = sorted(Path(__file__).parent.glob("*/[a-z]*.py"))
-    return {f"{path.parent.name}-{path.stem}".replace("_", "-"): path for path in paths}
-
-
-def catalogue() -> dict[str, str]:
-    """Each study's name and title."""
-    return {
-        name: (ast.get_docstring(ast.parse(path.read_bytes())) or "").partition("\n")[0]
-        for name, path in _sources().items()
-    }
-
-
-def module_of(study: str) -> ModuleType:
-    """The module of a name from `catalogue`."""
-    if not (source := _sources().get(study)):
-        raise unknown("study", study, _sources())
-    return importlib.import_module(f"{__package__}.{source.parent.name}.{source.stem}")
 
 
 def folder_of(study: str, full: bool, out: PathLike | None) -> Path:
@@ -65,7 +44,7 @@ def reproduce(
     """Run a study, or go on with it. Write its data, figures, result.json and verdicts.csv.
 
     Args:
-        study: A name from `catalogue`.
+        study: A name that `hpcswarm reproduce` lists.
         full: Whether to use the full size, which is the published one where a study can reach it.
         repeats: Runs per point, in place of the study's own number.
         out: The folder; by default it is named after the study.

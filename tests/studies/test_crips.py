@@ -8,7 +8,7 @@ from scipy import stats
 
 import hpcswarm
 from hpcswarm.pso import cec2013, trials
-from hpcswarm.studies import runner
+from hpcswarm.studies import catalogue
 from hpcswarm.studies.claims import always
 from hpcswarm.studies.crips import (
     _appendices,
@@ -87,7 +87,7 @@ def test_a_batch_may_span_grid_points_and_keeps_to_the_budget():
 
 def test_a_runaway_is_no_burst():
     runaway = np.array([100, 300, 300, 9000, 2000, 1e9, 1e99, np.nan])
-    assert_array_equal(bursts.changes(runaway), [200, 8700, 7000])
+    assert_array_equal(bursts.changes(_swarms.until_runaway(runaway)), [200, 8700, 7000])
     assert not bursts.has_burst(runaway)
     assert bursts.has_burst(np.array([1000, 9000, 100]))
 
@@ -112,7 +112,7 @@ def test_the_parameters_keep_to_the_line_that_is_drawn():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("study", [name for name in runner.catalogue() if "crips" in name])
+@pytest.mark.parametrize("study", [name for name in catalogue.titles() if "crips" in name])
 def test_each_study_writes_its_files_and_judges_its_own_runs(study, monkeypatch):
     monkeypatch.setitem(_swarms.BRATTON_KENNEDY, "iterations", 20)
     monkeypatch.setitem(_swarms.CRITICALITY, "iterations", 100)

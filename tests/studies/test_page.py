@@ -9,7 +9,7 @@ from PIL import Image
 from support import ROOT
 
 import hpcswarm
-from hpcswarm.studies import runner
+from hpcswarm.studies import catalogue
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_the_index_names_only_studies_and_skips_no_number(text):
     for groups in text.theses().values():
         items = []
         for group in groups:
-            assert set(group.get("studies", [])) <= set(runner.catalogue())
+            assert set(group.get("studies", [])) <= set(catalogue.titles())
             assert group.get("studies") or group["note"]
             numbers = re.findall(r"(\w)\.(\d+)", group["items"])
             items += [(group["items"][0], chapter, int(number)) for chapter, number in numbers]

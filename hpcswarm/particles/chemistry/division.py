@@ -118,6 +118,3 @@ def verdict(state: State) -> dict[str, Any]:
         "reds_to_smaller": memory.reds == 2,
         "rejoining_step": memory.rejoined if memory.rejoined >= 0 else math.nan,
     }
-
-
-components = group_labels

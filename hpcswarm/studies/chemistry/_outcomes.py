@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from hpcswarm.analysis.groups import group_labels
 from hpcswarm.engine.result import Run
-from hpcswarm.numerics.arrays import Flags, Floats, Integers
-from hpcswarm.particles.chemistry.division import components
+from hpcswarm.numerics.arrays import Flags, Floats
 from hpcswarm.studies.chemistry._drawing import frames_at
 
 CLASSES = ("0", "3D", "2D+", "2D", "Y")
@@ -27,8 +27,10 @@ def outcome(run: Run) -> dict[str, float]:
     """
     frames, species = run.frames["position"], run.state["species"]
     yellows, reds = (frames.compress(species == kind, axis=1) for kind in (0, 1))
-    groups = [components(frame, run.model.link_distance()) for frame in yellows]
-    shares = np.array([sizes_of(labels)[:2] for labels in groups]) / yellows.shape[1]
+    groups = [group_labels(frame, run.model.link_distance()) for frame in yellows]
+    shares = (
+        np.array([np.bincount(labels, minlength=2)[:2] for labels in groups]) / yellows.shape[1]
+    )
     last = len(frames) - 1
     # Pieces that meet again at once have not split.
     later = shares[np.minimum(np.arange(len(frames)) + _SETTLING, last)]
@@ -39,11 +41,8 @@ def outcome(run: Run) -> dict[str, float]:
     reach = _spread(reds[halfway], centre) / _spread(yellows[halfway], centre)
     found = {"red_reach": reach, "split_step": math.nan, "gap": math.nan}
     if len(splits):
-        parted, largest = (
-            yellows[min(split + _PARTING, last)],
-            np.argsort(-np.bincount(groups[split])),
-        )
-        centres = (np.median(parted[groups[split] == k], axis=0) for k in largest[:2])
+        parted = yellows[min(split + _PARTING, last)]
+        centres = (np.median(parted[groups[split] == k], axis=0) for k in (0, 1))
         found |= {"split_step": split * EVERY, "gap": math.dist(*centres)}
 
     if shares[last, 0] < 0.25 or later[split].sum() < 0.8:
@@ -57,11 +56,6 @@ def outcome(run: Run) -> dict[str, float]:
     else:
         kind = "3D" if reach > _OUTSIDE else "2D+"
     return found | {"kind": CLASSES.index(kind)}
-
-
-def sizes_of(labels: Integers) -> Integers:
-    """The sizes of at least two groups, the largest first."""
-    return np.sort(np.bincount(labels, minlength=2))[::-1]
 
 
 def _spread(points: Floats, centre: Floats) -> float:

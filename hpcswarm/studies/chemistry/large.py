@@ -5,11 +5,10 @@
 
 import numpy as np
 
+from hpcswarm.analysis.groups import group_labels
 from hpcswarm.engine.result import Run
 from hpcswarm.particles.chemistry import Chemistry
-from hpcswarm.particles.chemistry.division import components
 from hpcswarm.studies.chemistry._drawing import draw_strip, last_frame
-from hpcswarm.studies.chemistry._outcomes import sizes_of
 from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import share_of
@@ -25,10 +24,8 @@ def whole(run: Run) -> bool:
     """An observer: whether one cluster holds nine tenths at the end."""
     position = run.state["position"]
     # The reds' shell is sparser than the yellows' ball, and far smaller than their radius.
-    return bool(
-        sizes_of(components(position, min(run.model.link_distance(), 100.0)))[0]
-        >= 0.9 * len(position)
-    )
+    link = min(run.model.link_distance(), 100.0)
+    return bool(np.mean(group_labels(position, link) == 0) >= 0.9)
 
 
 def run(lab: Lab) -> list[Finding]:

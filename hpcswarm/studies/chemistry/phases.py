@@ -6,11 +6,10 @@ a point swarm cannot gather. The states' means are compared; single runs overlap
 
 import numpy as np
 
+from hpcswarm.analysis.groups import group_labels
 from hpcswarm.engine.result import Run
 from hpcswarm.particles.chemistry import Chemistry, occupancy
-from hpcswarm.particles.chemistry.division import components
 from hpcswarm.studies.chemistry._drawing import draw_swarm, last_frame
-from hpcswarm.studies.chemistry._outcomes import sizes_of
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import Measured, difference, mean_of
@@ -26,9 +25,9 @@ MODEL = Chemistry(recipe="yellow", radius_1=60)
 def final_state(run: Run) -> dict[str, float]:
     """An observer. Groups have ten members or more, and a point is within three steps' flight."""
     position, (species,) = run.state["position"], MODEL.species
-    groups = components(position, species.radius / 2)
-    shares = sizes_of(groups) / len(position)
-    main = position[groups == np.bincount(groups).argmax()]
+    groups = group_labels(position, species.radius / 2)
+    shares = np.bincount(groups) / len(position)
+    main = position[groups == 0]
     if shares[0] >= 0.9:
         state = "point swarm" if main.var(axis=0).sum() < (3 * species.speed) ** 2 else STATES[2]
     else:

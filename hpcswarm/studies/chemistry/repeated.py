@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from hpcswarm.analysis.groups import group_labels
 from hpcswarm.engine.result import Run
 from hpcswarm.particles.chemistry import Chemistry, occupancy
-from hpcswarm.particles.chemistry.division import components
 from hpcswarm.studies.chemistry._drawing import draw_strip, frames_at
 from hpcswarm.studies.claims import Claim, Finding, always
 from hpcswarm.studies.lab import Lab
@@ -28,7 +28,7 @@ def history(run: Run) -> dict[str, Any]:
     """An observer: the yellow clusters of 20 or more at the end, and KL divergences in time."""
     position, species = run.frames["position"], run.frames["species"]
     yellows = position[-1][run.state["present"] & (species[-1] == 0)]
-    sizes = np.bincount(components(yellows, MODEL.link_distance()))
+    sizes = np.bincount(group_labels(yellows, MODEL.link_distance()))
     divergences = [
         [occupancy(part).kl_divergence for part in (x, x[kinds == 0], x[kinds == 1])]
         for x, kinds in zip(position, species, strict=True)

@@ -4,6 +4,9 @@ At the thesis's σ = 200, with ε = 0.075 or 0.15, the swarm runs away: once tan
 feedback no longer restrains its growth. A run ends when it passes 1e100, and its changes in size
 count only until it last fitted the domain. The library `powerlaw` fits their tail in each run; the
 study does not test a power law against other tails.
+
+Plain PSO outgrows the domain without running away, so all its changes count. We saw that only after
+a first run.
 """
 
 import importlib.util
@@ -32,7 +35,7 @@ MOST_FITTED = 1000
 
 def changes(sizes: Floats) -> Floats:
     """One run's changes in size."""
-    steps = abs(np.diff(until_runaway(sizes)))
+    steps = abs(np.diff(sizes))
     return steps[steps > 0]
 
 
@@ -63,7 +66,8 @@ def run(lab: Lab) -> list[Finding]:
         lab, "large", runs, {"epsilon": EPSILONS, "particles": 250, **setting}, digest=_sizes
     )
     plain = swarms(lab, "plain", runs, PLAIN | CRITICALITY, digest=_sizes)
-    steps = [list(map(changes, sizes)) for sizes in (*large["size"], *plain["size"])]
+    steps = [[changes(until_runaway(run)) for run in sizes] for sizes in large["size"]]
+    steps.append(list(map(changes, plain["size"][0])))
     many, usual, few, unaided = (
         Summary.of(np.array([np.mean(run > SIGMA) for run in group])) for group in steps
     )

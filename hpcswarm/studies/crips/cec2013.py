@@ -3,6 +3,10 @@
 Swarms have 25 particles, and 10,000 evaluations per dimension. F7 and F9 are not judged in 30 and
 50 dimensions, where their published rows have no spread or impossibly small errors. Welch's test is
 stricter than our tolerance for a mean. The competitors' means are the published ones.
+
+The thesis defines σ as the box's width, which we use, but its errors fit the box's diagonal better.
+With that, 48 runs in 10 dimensions gave means of 4e-7 on F1, 1.7e5 on F2 and 2.9e-6 on F5, near the
+published ones; F18's was still 38.
 """
 
 import functools

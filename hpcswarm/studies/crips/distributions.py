@@ -2,6 +2,8 @@
 
 The thesis judges by eye whether a histogram looks normal. We use Shapiro and Wilk's W, which for 51
 normal values lies above 0.954 in 95% of samples.
+
+With σ as the box's diagonal (see `crips-cec2013`), 31 of 48 runs on F1 fell below 1e-8.
 """
 
 import numpy as np
@@ -30,11 +32,11 @@ CLAIMS = [
 ]
 
 
-def _statistics(errors: Floats) -> list[float]:
+def _statistics(errors: Floats) -> Floats:
     sphere, logarithms = errors[0], np.log10(errors)
     plain, logged = (stats.shapiro(values, axis=1).statistic for values in (errors, logarithms))
     shape = [np.ptp(logarithms[0]), RUNS_ON_CEC * np.mean(sphere < FLOOR), stats.skew(sphere)]
-    return [*shape, logged[0] - plain[0], plain[1], logged[1]]
+    return np.array([*shape, logged[0] - plain[0], plain[1], logged[1]])
 
 
 def run(lab: Lab) -> list[Finding]:

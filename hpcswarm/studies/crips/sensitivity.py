@@ -1,7 +1,8 @@
 """How CriPS's errors depend on the swarm's size and on ε (tables D.4 and D.5).
 
-The default size has the six functions that the thesis discusses. At ε = 5 our swarm diverges, and
-at the least ε it does worse too, whereas the thesis finds it nearly indifferent to ε.
+The default size has the six functions that the thesis discusses. At ε = 5 our swarm diverges,
+whereas the thesis finds it nearly indifferent to ε. The notes on σ under `crips-cec2013` apply here
+too.
 """
 
 import functools

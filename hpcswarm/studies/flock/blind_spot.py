@@ -3,6 +3,7 @@
 Masked sensors in the blind spot read 0. Rescaled ones are all spread over the rest of the view.
 """
 
+from hpcswarm.engine.sweeps.means import mean_over_repeats
 from hpcswarm.flock import Flock
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.studies.claims import Claim, Finding
@@ -10,7 +11,6 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, GREY, ORANGE
-from hpcswarm.view.grids import mean_over_repeats
 
 SIZE = Size(18, "10 runs of 500 steps")
 

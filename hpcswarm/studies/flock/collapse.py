@@ -6,6 +6,7 @@ The horizon is 5. The default size counts future states at every 20th step.
 import numpy as np
 
 from hpcswarm.engine.result import Run
+from hpcswarm.engine.sweeps.means import mean_over_repeats
 from hpcswarm.flock import Flock, scores
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.studies.claims import Claim, Finding
@@ -14,7 +15,6 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, ORANGE
-from hpcswarm.view.grids import mean_over_repeats
 
 SIZE = Size(38, "2,000 steps after settling")
 

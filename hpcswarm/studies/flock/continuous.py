@@ -1,6 +1,7 @@
 """The continuous score gives an ordered flock of marginal opacity (figure 4.12a, §4.7).
 
-The horizon is 5. We take an opacity "extremely close to 0.5" as within 0.05.
+The horizon is 5. We take an opacity "extremely close to 0.5" as within 0.05. Both flocks are scored
+at their last step with no future cut off, which favours the usual one.
 """
 
 from hpcswarm.engine.result import Run

@@ -13,6 +13,7 @@ import numpy as np
 from hpcswarm.analysis.averages import Average
 from hpcswarm.analysis.correlations import Correlation
 from hpcswarm.engine.result import Run
+from hpcswarm.engine.sweeps.means import mean_over_repeats
 from hpcswarm.flock import Flock
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.studies.claims import Claim, Finding
@@ -21,7 +22,6 @@ from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.swarms import measure
 from hpcswarm.view.colours import CATEGORIES
-from hpcswarm.view.grids import mean_over_repeats
 from hpcswarm.view.plots import draw_correlation
 
 SIZE = Size(100, "50 to 200 agents, 1,000 steps after settling")

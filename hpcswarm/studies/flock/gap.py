@@ -1,6 +1,7 @@
 """A flock follows a Bézier path between two poses, through a gap in a wall (figure 4.19).
 
-The horizon is 5. The thesis gives no coordinates, so the wall and the goal are ours.
+The horizon is 5. The thesis gives no coordinates, so the wall and the goal are ours. Agents do not
+see the wall, so a straggler can cross it.
 """
 
 from hpcswarm.engine.export import write_csv

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from hpcswarm.engine.result import Run
+from hpcswarm.engine.sweeps.means import mean_over_repeats
 from hpcswarm.flock import Flock
 from hpcswarm.numerics.arrays import Floats
 from hpcswarm.studies.claims import Claim, Finding
@@ -16,7 +17,6 @@ from hpcswarm.studies.flock._common import draw_flock, in_flight_frame, shape
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import NOT_RUN, Measured, ratio
 from hpcswarm.studies.sizes import Size
-from hpcswarm.view.grids import mean_over_repeats
 
 SIZE = Size(300, "one run with each score, of a length that is not given")
 

@@ -7,13 +7,13 @@ an opacity of 0.38, near ours.
 
 import numpy as np
 
+from hpcswarm.engine.sweeps.means import mean_over_repeats
 from hpcswarm.flock import Flock
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE
-from hpcswarm.view.grids import mean_over_repeats
 
 SIZE = Size(18, "1,000 steps after settling")
 

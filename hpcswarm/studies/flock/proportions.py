@@ -7,6 +7,7 @@ thesis used there.
 
 import numpy as np
 
+from hpcswarm.engine.sweeps.means import mean_over_repeats
 from hpcswarm.flock import Flock
 from hpcswarm.flock.futures import graph_of
 from hpcswarm.studies.claims import Claim, Finding
@@ -15,7 +16,6 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import NOT_RUN, Measured
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE
-from hpcswarm.view.grids import mean_over_repeats
 
 SIZE = Size(46, "6 points, 200 agents, 1,000 steps after settling")
 

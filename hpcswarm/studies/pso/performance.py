@@ -2,6 +2,9 @@
 
 Good parameters do lie beyond the mean-square curve, but at 2000 iterations the valley follows that
 curve more closely than it does the critical one.
+
+Our swarms keep the best of their 25 first points even if they diverge, so their scaled cost stays
+well below the 1 of a single random point. The thesis says that its own can exceed 1.
 """
 
 import numpy as np

@@ -7,13 +7,14 @@ particles. The noises and sizes were changed after seeing results.
 
 import numpy as np
 
+from hpcswarm.engine.sweeps.means import mean_over_repeats
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.particles.vicsek import Vicsek
 from hpcswarm.studies.claims import Claim, Finding
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import Measured
 from hpcswarm.studies.sizes import Size
-from hpcswarm.view.grids import draw_sweep, mean_over_repeats
+from hpcswarm.view.grids import draw_sweep
 
 SIZE = Size(5400)
 
