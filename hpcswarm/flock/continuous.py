@@ -13,8 +13,8 @@ from hpcswarm.numerics.arcs import within
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import borrowing, compiled
 from hpcswarm.numerics.exact import exact_view
-from hpcswarm.numerics.lanes import WIDTH, lane, load, minimum, store, to_float32
-from hpcswarm.numerics.looking import look
+from hpcswarm.numerics.lanes import WIDTH, lane, store, to_float32
+from hpcswarm.numerics.looking import cut_off, look
 from hpcswarm.numerics.views import UNKNOWN, Bodies, Eyes, Views, make_views, number_seen
 
 TOLERANCE = 1e-4
@@ -40,7 +40,7 @@ def score_differences(survivors: Survivors, others: Bodies, optics: Optics, scor
     for tile in range(len(sizes)):
         arcs = look(views, eyes, tile, others, 0, False)
         if span < 1:
-            _cut_off(views, arcs, int(span * TURN))
+            cut_off(views, arcs, int(span * TURN))
         if count + 2 * len(starts) > len(angles):
             angles = _grown(angles, 2 * len(starts))
         for k in range(sizes[tile]):
@@ -76,13 +76,6 @@ def _grown(array: Array, at_least: int) -> Array:
     for k in range(len(array)):
         grown[k] = array[k]
     return grown
-
-
-@borrowing
-def _cut_off(views: Views, rows: int, limit: int) -> None:
-    for row in range(rows):
-        store(views.starts, row, minimum(load(views.starts, row), limit))
-        store(views.ends, row, minimum(load(views.ends, row), limit))
 
 
 @borrowing

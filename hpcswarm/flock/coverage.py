@@ -90,7 +90,7 @@ def _sweep(
     for first in range(0, len(sizes), WIDTH):
         height = _height(sizes, first)
         group, top = keys[top : top + height], top + height
-        sort_lanes(group, height)
+        sort_lanes((group,), height)
         previous = fill(np.int32(0))
         for row in range(height):
             key = load(group, row)

@@ -111,20 +111,20 @@ def _walk(
             if collide:
                 orient(others, moves, graph, poses[tile])
                 _mark_collisions(moves, found.eyes, tile, others, swept)
-            for lane in range(found.eyes.sizes[tile]):
-                parent = poses[tile, lane]
-                leaving = load_moves(paths, parent)
-                for move in range(len(moves.free)):
-                    child = children[parent, move]
+            # Neighbours often share a child, but not by the same move, so no sum waits for another.
+            for move in range(len(moves.free)):
+                for lane in range(found.eyes.sizes[tile]):
+                    parent = poses[tile, lane]
+                    child, free = children[parent, move], moves.free[move, lane]
                     store(
-                        paths, child, load_moves(paths, child) + (leaving & moves.free[move, lane])
+                        paths, child, load_moves(paths, child) + (load_moves(paths, parent) & free)
                     )
             if depth == 1:
                 _begin_paths(found, tile, children, columns, moves)
 
         count, sequences = 0, load_moves(found.sequences, 0)
         for pose in range(graph.levels[depth], graph.levels[depth + 1]):
-            poses[tiles + count // WIDTH, count % WIDTH] = pose
+            poses.flat[tiles * WIDTH + count] = pose
             count += any_lane(load_moves(paths, pose) > 0)
             sequences += load_moves(paths, pose)
         store(found.sequences, 0, sequences)
@@ -151,10 +151,11 @@ def _fill_tiles(found: Survivors, graph: Graph, first_tile: int, count: int, dep
         tile, size = first_tile + slot // WIDTH, min(count - slot, WIDTH)
         eyes.scenes[tile], eyes.sizes[tile] = depth, size
         for lane in range(WIDTH):
-            pose = found.poses[tile, lane] = found.poses[tile, min(lane, size - 1)]
+            place, last = tile * WIDTH + lane, tile * WIDTH + size - 1
+            pose = found.poses.flat[place] = found.poses.flat[min(place, last)]
             position = graph.positions[pose]
-            eyes.x[tile, lane], eyes.y[tile, lane] = position.real, position.imag
-            eyes.headings[tile, lane] = graph.headings[pose]
+            eyes.x.flat[place], eyes.y.flat[place] = position.real, position.imag
+            eyes.headings.flat[place] = graph.headings[pose]
     return first_tile + padded(count) // WIDTH
 
 
@@ -213,4 +214,4 @@ def block(
     x, y = others.x[depth + 1, k], others.y[depth + 1, k]
     for move in range(len(moves.free)):
         hit = touches(first_x, first_y, x - load(moves.x, move), y - load(moves.y, move), swept)
-        store(moves.free, move, where(hit, 0, load(moves.free, move)))
+        store(moves.free, move, maximum(load(moves.free, move), where(hit, fill(np.int32(0)), -1)))

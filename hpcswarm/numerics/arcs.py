@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hpcswarm.numerics.arrays import Complexes, Floats
+from hpcswarm.numerics.arrays import Array, Complexes, Floats
 from hpcswarm.numerics.compiler import borrowing, inlined, kernel
 
 MARGIN = 1e-9
@@ -61,8 +61,8 @@ def _cover_discs(
     for offset in offsets:
         start, end = disc_arc(offset, heading, tangent)
         if end > 1:
-            count, end = _cover(edges, count, 0.0, end - 1), 1.0
-        count = _cover(edges, count, start, end)
+            count, end = cover(edges, count, 0.0, end - 1), 1.0
+        count = cover(edges, count, start, end)
     return count
 
 
@@ -88,8 +88,8 @@ def ellipse_arcs(
             start = _rank(complex(right.real * along, right.imag * across) * facing)
             end = _rank(complex(left.real * along, left.imag * across) * facing)
         if end < start - 0.25:
-            count, end = _cover(edges, count, 0.0, end), 1.0
-        count = _cover(edges, count, start, end)
+            count, end = cover(edges, count, 0.0, end), 1.0
+        count = cover(edges, count, start, end)
     for k in range(count):
         x = abs(4 * edges[k] - 2) - 1
         turns = math.atan2(1 - abs(x), x) / math.tau
@@ -105,7 +105,7 @@ def _rank(vector: complex) -> float:
 
 
 @borrowing
-def _cover(edges: Floats, count: int, start: float, end: float) -> int:
+def cover(edges: Array, count: int, start: float, end: float) -> int:
     """Add an arc to the disjoint ones that `count` ascending edges bound. Returns the new count."""
     first = last = 0
     for k in range(count):

@@ -32,7 +32,7 @@ class Ellipses(NamedTuple):
 def _scale(bodies: Ellipses) -> Scale:
     # From five extents away, both tangents lie within 45° of the compass point.
     extent = max(bodies.along, bodies.across)
-    return Scale(extent, 5 * extent, 4 * extent)
+    return Scale(extent, 5 * extent, 4 * extent, False)
 
 
 @inlined

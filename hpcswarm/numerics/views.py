@@ -18,8 +18,11 @@ from hpcswarm.numerics.lanes import (
     empty_rows,
     fill,
     fma,
+    load,
+    nearest,
     padded,
     sqrt,
+    store,
     to_int32,
     where,
 )
@@ -40,8 +43,9 @@ SMALL_ATAN = (0.193248588, -0.333240528, 0.99999968)  # [0, 1 / FAR]
 SMALL_ASIN = (0.0772257045, 0.166635469, 1.00000011)  # [0, 1 / FAR]
 FAR = 6.0
 
-# A disc's sort key holds, from the top: whether it is near, its bearing's rank, and its index.
-# The rank runs evenly round the square |x| + |y| = 1, and its leading bits name a compass point.
+# A disc's sort key holds, from the top: whether it is distant, whether it is near, its bearing's
+# rank, and its index. The rank runs evenly round the square |x| + |y| = 1, and its leading bits
+# name a compass point.
 NEAR_BIT, _COMPASS_BITS = 1 << 30, 7
 _ranks = np.arange(0.5, 1 << _COMPASS_BITS) / (1 << _COMPASS_BITS) * 2 - 1
 _across, _up = 1 - 2 * abs(_ranks), np.sign(_ranks) * (1 - abs(1 - 2 * abs(_ranks)))
@@ -87,11 +91,13 @@ class Scale(NamedTuple):
         extent: How far it reaches from its centre.
         far: The distance from which `far_arc` holds.
         blur: Its own part in the rounding of offsets.
+        rough: Whether its arcs have the errors, and the series, of `rough`.
     """
 
     extent: float
     far: float
     blur: float
+    rough: bool
 
 
 class Views(NamedTuple):
@@ -100,8 +106,8 @@ class Views(NamedTuple):
     Attributes:
         origin: The direction of angle 0, in turns from an eye's heading.
         rounding: How far whole numbers may move an edge.
-        starts, ends: (rows, WIDTH). The arcs' starts and ends, each sorted on its own, so a lane
-            has a gap wherever `starts[k + 1] > ends[k]`.
+        starts, ends: (rows, WIDTH). The arcs' starts and ends. `look` sorts each on its own, so
+            a lane has a gap wherever `starts[k + 1] > ends[k]`.
         errors: (WIDTH,). How far each lane's edges may be from the truth, or UNKNOWN.
     """
 
@@ -115,7 +121,7 @@ class Views(NamedTuple):
     compass: Integers
     index_mask: int
     keys: Integers
-    far_counts: Integers
+    tiers: Integers
     centres: Floats
     offsets_x: Array
     offsets_y: Array
@@ -125,12 +131,13 @@ class Views(NamedTuple):
 def make_views(discs: int, circle: float, tangent: bool, origin: float = 0.0) -> Views:
     """Room to look at `discs` bodies, in angles that count `circle` to a turn."""
     turn = int(circle) // 8 * 8
-    size, indices = padded(discs + 1), 1
+    # Two tiers may each repeat an arc, and the cut at the heading and the end each take a row.
+    size, indices = padded(discs + 4), 1
     while indices < discs:
         indices *= 2
     compass = np.empty(len(_COMPASS_TURNS), np.int32)
-    for point in range(len(compass)):
-        compass[point] = round(_COMPASS_TURNS[point] * turn)
+    for point in range(0, len(compass), WIDTH):
+        store(compass, point, to_int32(nearest(load(_COMPASS_TURNS, point) * turn)))
     return Views(
         turn,
         tangent,
@@ -142,8 +149,8 @@ def make_views(discs: int, circle: float, tangent: bool, origin: float = 0.0) ->
         compass,
         indices - 1,
         empty_rows(size),
-        np.empty(WIDTH, np.int32),
-        np.empty((4, WIDTH)),
+        empty_rows(2),
+        np.empty((2, WIDTH)),
         np.empty(size, np.float32),
         np.empty(size, np.float32),
     )
@@ -160,20 +167,25 @@ def offsets_from(eyes: Eyes, tile: int, lane: int, discs: Bodies) -> Complexes:
 
 
 @inlined
-def _odd_polynomial(coefficients: tuple[float, ...], t: Lanes, turn: int) -> Lanes:
-    """An angle in radians, as a polynomial in t, converted to fixed point."""
-    square, scale = t * t, turn / math.tau
+def horner(coefficients: tuple[float, ...], x: Lanes, scale: float) -> Lanes:
+    """A multiple of a polynomial, in float32."""
     total = fill(np.float32(coefficients[0] * scale))
     for k in range(1, len(coefficients)):
-        total = fma(total, square, coefficients[k] * scale)
-    return to_int32(total * t)
+        total = fma(total, x, coefficients[k] * scale)
+    return total
+
+
+@inlined
+def _odd_polynomial(coefficients: tuple[float, ...], t: Lanes, turn: int) -> Lanes:
+    """An angle in radians, as a polynomial in t, converted to fixed point."""
+    return to_int32(horner(coefficients, t * t, turn / math.tau) * t)
 
 
 @generic
 @inlined
 def scale_of(discs: Bodies) -> Scale:
     """The lengths of this kind of body."""
-    return Scale(1.0, FAR, 1.0)
+    return Scale(1.0, FAR, 1.0, False)
 
 
 @generic
