@@ -153,15 +153,16 @@ def test_catches_are_the_agents_that_a_predator_passes_within_reach_of(dim, chas
     flock = Flock(dim=dim, agents=30, horizon=1, predators=2, chase=chase, attack_step=0)
     flown = run(flock.replace(box=20, danger_growth=0, predator_radius=5), steps=60, seed=1)
     frames, present = flown.frames, flown.frames["present"]
-    offsets = frames["position"][:, :, None] - frames["predator_position"][:, None]
-    parts = np.linspace(0, 1, 2001).reshape(-1, 1, 1, 1, 1)
-    nearest = np.linalg.norm(offsets[:-1] + parts[::10] * np.diff(offsets, axis=0), axis=-1)
+    assert_array_equal(np.isfinite(frames["position"]).all(axis=-1), present)
+    places = np.where(present[..., None], frames["position"], flown.state["caught_position"])
+    offsets = places[:, :, None] - frames["predator_position"][:, None]
+    parts = np.linspace(0, 1, 201).reshape(-1, 1, 1, 1, 1)
+    nearest = np.linalg.norm(offsets[:-1] + parts * np.diff(offsets, axis=0), axis=-1)
     nearest, caught = nearest.min(axis=(0, 3)), present[:-1] & ~present[1:]
     assert (nearest[caught] < 6.01).all()
     assert (nearest[present[1:]] > 6).all()
     assert flown.outcome["caught"] == caught.sum() == flown.measures["catches"].sum() > 0
     assert_array_equal(flown.state["caught_at"][caught.any(0)], caught.argmax(0)[caught.any(0)] + 1)
-    assert not np.diff(frames["position"], axis=0)[~present[:-1]].any()
     courses = frames["predator_velocity"] / 15
     turns = np.degrees(np.arccos(np.minimum((courses[1:] * courses[:-1]).sum(axis=-1), 1)))
     assert turns.max() == pytest.approx(15)

@@ -1,6 +1,6 @@
 """Predators: where they appear, how they steer, and whom they catch.
 
-Until they appear, their positions are NaN. An agent that is caught is no longer `present`.
+Until they appear, their positions are NaN. So is that of an agent that has been caught.
 """
 
 import math
@@ -33,6 +33,7 @@ def first_state(flock: Flock, state: State) -> State:
     unknown = np.full((flock.predators, flock.dim), np.nan)
     state = state | {"predator_position": unknown, "predator_velocity": unknown}
     state |= {"present": np.ones(flock.agents, np.bool_), "caught_at": np.full(flock.agents, -1)}
+    state["caught_position"] = np.full((flock.agents, flock.dim), np.nan)
     state["catches"] = np.zeros(1, np.int64)
     return state if flock.attack_step else state | _launched(flock, state)
 
@@ -65,9 +66,13 @@ def hunted(flock: Flock, before: State, after: State, step: int) -> State:
     for name in before.keys() & _OF_EACH_AGENT:
         state[name] = before[name].copy()
         state[name][rows] = after[name]
-    state["velocity"][~before["present"]], state["move"][~before["present"]] = 0, -1
-    state["caught_at"] = before["caught_at"].copy()
-    state["caught_at"][rows[caught]] = step
+    state["move"][~before["present"]], lost = -1, rows[caught]
+    state["caught_at"], state["caught_position"] = (
+        before["caught_at"].copy(),
+        before["caught_position"].copy(),
+    )
+    state["caught_at"][lost], state["caught_position"][lost] = step, state["position"][lost]
+    state["position"][lost] = state["velocity"][lost] = np.nan
     return state | {"present": state["caught_at"] < 0}
 
 
