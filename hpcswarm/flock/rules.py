@@ -24,7 +24,10 @@ LONGEST = 1e12
 MOST_ACTIONS = 127
 """A recorded move is one signed byte."""
 
-_USUAL_ORDER, _SENSORS_IN_SPACE = 0.98, 96
+_USUAL_ORDER = 0.98
+
+# A sphere's view is emptier than a circle's, and with the plane's sensors a flock loses agents.
+_IN_SPACE = {"sensors": 24, "threshold": 0.15}
 
 # The choices that may also be a user's function.
 _BUILT_IN = {
@@ -59,13 +62,16 @@ class Rules(Parameters):
     turn: float = Field(15, ge=0, le=180, description="Angle of a turning move, in degrees.")
     radius: float = Field(1, ge=1e-30, le=1e30, description="Radius R of an agent's body.")
     sensors: int = Field(
-        40, ge=1, le=4096, description="Sensors round an agent; in space 96 by default."
+        40, ge=1, le=4096, description="Sensors round an agent; in space 24 by default."
     )
     resolution: int = Field(
         48, ge=16, le=512, multiple_of=16, description="In space, rows of the grid of a view."
     )
     threshold: float = Field(
-        0.5, ge=0, lt=1, description="A sensor is on when more than this part is covered."
+        0.5,
+        ge=0,
+        lt=1,
+        description="A sensor is on when more than this part is covered; in space 0.15 by default.",
     )
     half_width: Literal["atan", "tangent"] = Field(
         "atan", description="A disc at distance d covers atan(R/d) each side, or asin(R/d)."
@@ -132,10 +138,9 @@ class Rules(Parameters):
         self.refuse_unless(self.dim == 3, "dim is 3", "resolution")
         if self.dim == 2:
             return self
-        if "sensors" not in self.model_fields_set:
-            # Not as if the user had set it, so that a copy for the plane has the plane's.
-            self.__dict__["sensors"] = _SENSORS_IN_SPACE
-        self.refuse_unless(False, "dim is 2", "elongation", "blind_spot", "actions")
+        # Not as if the user had set them, so that a copy for the plane has the plane's.
+        self.__dict__.update({n: v for n, v in _IN_SPACE.items() if n not in self.model_fields_set})
+        self.refuse_unless(self.dim == 2, "dim is 2", "elongation", "blind_spot", "actions")
         if self.predictor in ("topological", "network"):
             raise InputError(f"predictor = {self.predictor}: this needs dim = 2; try order")
         if self.speed > 1000 * self.radius:

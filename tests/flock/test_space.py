@@ -205,7 +205,7 @@ def test_a_run_in_space_opens_elsewhere_and_starts_another():
 
 
 def test_the_defaults_of_space_do_not_follow_a_copy_into_the_plane():
-    assert Flock(dim=3).sensors == 96
+    assert (Flock(dim=3).sensors, Flock(dim=3, threshold=0.5).threshold) == (24, 0.5)
     assert Flock(dim=3).replace(dim=2) == Flock(dim=2)
 
 
