@@ -21,6 +21,7 @@ CORES = Table(
 _RUNS: dict[str, tuple[Model, int]] = {
     "Flock, 50": (Flock(), 100),
     "Flock, 200 at horizon 5": (Flock(agents=200, horizon=5), 10),
+    "Flock in space, 200": (Flock(agents=200, dim=3), 6),
     "The mixture, 5,000": (mixture(5000), 200),
     "The mixture, 35,000": (mixture(35_000), 15),
     **{

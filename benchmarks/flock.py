@@ -30,6 +30,7 @@ FLOCK = Table(
     "`continuous` over `count`",
     "`entropy` over `count`",
 )
+SPACE = Table("space", "Score", "Time", "Yardsticks of 50 agents")
 VARIANTS = Table("variants", "Variant", *(f"`{score}`" for score in _SCORES))
 FLIGHT = Table("flight", "Task", "Time")
 
@@ -42,6 +43,14 @@ def _decisions(agents: int, horizon: int, compiled: float) -> list[str]:
     count, *others = least_cpu(*(functools.partial(scoring, score=score) for score in _SCORES))
     speed, costs = unit / count, (at_most(other / count, 2) for other in others)
     return [duration(count), number(speed), at_least(speed / compiled, 20), *costs]
+
+
+@SPACE.cases("`{}`", *zip(_SCORES))
+def _in_space(score: str) -> list[str]:
+    unit, flock = yardstick.step_seconds(), Flock(agents=200, dim=3, score=score)
+    state = _flown(flock, 50)
+    [time] = least_cpu(lambda: flock.measure(flock.step(state, 51, fresh_seed(), alone)))
+    return [duration(time), at_most(time / unit, 1.5)]
 
 
 @VARIANTS.cases(
@@ -77,9 +86,10 @@ def _flown(flock: Flock, steps: int = 30) -> State:
 
 
 def _surviving_poses(flock: Flock, state: State) -> int:
-    seen = surroundings(state["position"], state["heading"], flock, predict(flock, state, 1, 1))
+    snapshot = state["position"], state["heading"]
+    seen = surroundings(*snapshot, flock, predict(flock, state, 1, 1), np.empty((0, 4)))
     agents, poses = np.arange(flock.agents), 0
-    for rows, _, graphs, columns in batches(flock, agents, 1, 1):
+    for rows, _, graphs, columns in batches(flock, agents, state["heading"], 1, 1):
         for row, agent in enumerate(agents[rows]):
             poses += len(list_futures(agent, row, graphs, columns, *seen)[0])
     return poses
@@ -90,12 +100,16 @@ def _surviving_poses(flock: Flock, state: State) -> int:
     ("by the default rules", {}),
     ("on the network alone", {"decide": "network"}),
     ("in the maze", {"walls": "maze"}),
+    ("with two predators", {"predators": 2, "attack_step": 1}),
+    ("in an arena, with an obstacle", {"arena": 300, "obstacles": "150,0,30"}),
+    ("with leaders and noise", {"leaders": 0.1, "noise": 3, "prediction_error": 3}),
+    ("in space", {"dim": 3}),
 )
 def _whole_step(_: str, rules: dict[str, Any]) -> list[str]:
     run = functools.partial(
-        hpcswarm.run, Flock(**rules), steps=100, out="a.h5", overwrite=True, threads=1
+        hpcswarm.run, Flock(**rules), steps=50, out="a.h5", overwrite=True, threads=1
     )
-    return [duration(least_cpu(lambda: run(seed=fresh_seed()))[0] / 100)]
+    return [duration(least_cpu(lambda: run(seed=fresh_seed()))[0] / 50)]
 
 
 @FLIGHT.cases("The decisions per pair of agents, among {:,} at horizon 3", (500,), (5000,))

@@ -145,6 +145,8 @@ JOBS = [
         50, _with(Flock), power=2),
     Job("flock --agents=37 --sensors=64 --turn=10 --steps=N --out=a.h5",
         30, _with(Flock)),
+    Job("flock --dim=3 --agents=N --predators=1 --attack-step=1 --steps=2 --out=a.h5",
+        37, _with(Flock), power=2),
     Job("self-consistent --predictor=topological --target-order=0.9 --iterations=1 --steps=N",
         20, _with(Flock, hpcswarm.self_consistent)),
     Job("mimic fly --steps=N --out=a.h5",

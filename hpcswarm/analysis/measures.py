@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from hpcswarm.analysis import caps, sectors
+from hpcswarm.analysis import rays, sectors
 from hpcswarm.analysis.opacity import covered_fractions
 from hpcswarm.analysis.periodic import Box
 from hpcswarm.numerics.arrays import Floats, as_complex
@@ -57,7 +57,7 @@ def opacity(
     if positions.shape[1] == 2 and not box and len(eyes) == len(positions) <= _MOST_IN_TILES:
         return float(covered_fractions(as_complex(centres), tangent).mean())
     views, box = (
-        sectors if positions.shape[1] == 2 else caps,
+        sectors if positions.shape[1] == 2 else rays,
         box and tuple(side / radius for side in box),
     )
     return float(views.covered_fractions(centres, tangent, eyes, box).mean())

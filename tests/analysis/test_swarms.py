@@ -14,7 +14,7 @@ from support import Toy, call
 
 import hpcswarm
 from hpcswarm import Flock, InputError, measure, open_tracks
-from hpcswarm.analysis import caps, measures
+from hpcswarm.analysis import measures, rays
 from hpcswarm.analysis.correlations import Correlation
 from hpcswarm.analysis.groups import group_labels
 from hpcswarm.cli.main import execute
@@ -111,20 +111,29 @@ def test_opacity_in_space_matches_casting_rays(tangent):
 def test_a_cap_covers_just_the_rays_within_it(agents, side, tangent, on_a_lattice):
     centres = np.random.default_rng(agents).random((agents, 3)) ** 4 * side
     centres = centres.round() if on_a_lattice else centres
-    offsets, rays = centres[1:] - centres[0], caps.rays().swapaxes(1, 2).reshape(-1, 3)
+    offsets, lines = centres[1:] - centres[0], rays.all_rays().swapaxes(1, 2).reshape(-1, 3)
     distances = np.linalg.norm(offsets, axis=1)
     with np.errstate(divide="ignore", invalid="ignore"):
         half = np.arcsin(1 / distances) if tangent else np.arctan(1 / distances)
-        angles = np.arccos(measures.unit_vectors(rays.astype(float)) @ offsets.T / distances)
+        angles = np.arccos(measures.unit_vectors(lines.astype(float)) @ offsets.T / distances)
     expected = ((angles < half) | (tangent & (distances <= 1))).any(axis=1).mean()
-    found = caps.covered_fractions(centres, tangent, np.array([0]))
-    assert found == pytest.approx([expected], abs=1.5 / len(rays))
+    found = rays.covered_fractions(centres, tangent, np.array([0]))
+    assert found == pytest.approx([expected], abs=1.5 / len(lines))
 
 
 def test_one_sphere_covers_its_solid_angle_in_any_direction():
     places = measures.unit_vectors(np.random.default_rng(1).normal(size=(400, 3))) * 9
     seen = [measures.opacity(np.array([[0, 0, 0], place]), 1) for place in places]
     assert np.mean(seen) == pytest.approx((1 - 9 / 82**0.5) / 2, rel=0.01)
+
+
+def test_the_distant_birds_of_a_sparse_flock_count_in_full():
+    places = np.random.default_rng(1).random((1500, 3)) * 2000
+    # Their caps hardly ever overlap.
+    caps = (1 - np.cos(np.arcsin(1 / spatial.distance.pdist(places)))) / 2
+    assert measures.opacity(places, 1, tangent=True) == pytest.approx(
+        2 * caps.sum() / 1500, rel=0.03
+    )
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])

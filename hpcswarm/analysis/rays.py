@@ -1,7 +1,8 @@
 """How much of each agent's view the others cover in space, where a sphere covers a cap.
 
 A view is sampled along rays of equal solid angle. They lie in bands of height, each in order of
-azimuth, so that a cap need be tried on only a few vectors of them.
+azimuth, so that a cap need be tried on only a few vectors of them. The flock's own painter,
+`numerics.sphere`, rounds the size of a cap, and would lose the distant birds of a film.
 """
 
 import functools
@@ -40,7 +41,7 @@ _BITS_SET = np.array([byte.bit_count() for byte in range(256)])
 
 
 @functools.cache
-def rays() -> Array:
+def all_rays() -> Array:
     """Unit vectors of the shape (tiles, 3, WIDTH), spread evenly over the sphere."""
     turns = (np.arange(_RAYS) + 0.5) / (_TILES * WIDTH)
     heights = (np.floor(turns) + np.arange(_RAYS) * _GOLDEN % 1) * 2 / _BANDS - 1
@@ -51,7 +52,7 @@ def rays() -> Array:
 
 def covered_fractions(centres: Floats, tangent: bool, eyes: Integers, box: Box = None) -> Floats:
     """For some spheres of radius 1, the part of the view from the centre that the others cover."""
-    tiles = rays().reshape(-1, WIDTH)
+    tiles = all_rays().reshape(-1, WIDTH)
     return _look_from(eyes, padded_rows(centres), three_sides(box), tangent, tiles)
 
 
