@@ -106,10 +106,11 @@ def _surviving_poses(flock: Flock, state: State) -> int:
     ("in space", {"dim": 3}),
 )
 def _whole_step(_: str, rules: dict[str, Any]) -> list[str]:
+    steps = 20 if "dim" in rules else 200
     run = functools.partial(
-        hpcswarm.run, Flock(**rules), steps=50, out="a.h5", overwrite=True, threads=1
+        hpcswarm.run, Flock(**rules), steps=steps, out="a.h5", overwrite=True, threads=1
     )
-    return [duration(least_cpu(lambda: run(seed=fresh_seed()))[0] / 50)]
+    return [duration(least_cpu(lambda: run(seed=fresh_seed()))[0] / steps)]
 
 
 @FLIGHT.cases("The decisions per pair of agents, among {:,} at horizon 3", (500,), (5000,))

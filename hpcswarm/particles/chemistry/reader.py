@@ -14,7 +14,8 @@ LARGEST = 1e9
 MOST_SPECIES, MOST_BYTES = 10_000, 2_000_000
 
 _SIZE = len(Species._fields)
-_NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?\d++)?+"
+# Groups are atomic and never possessive, which Python before 3.11.5 gets wrong.
+_NUMBER = r"[-+]?(?:\d++\.?+\d*+|\.\d++)(?>[eE][-+]?\d++|)"
 _TIMES = r"[*×]|(?<![^\W\d])[xX](?![^\W\d])"
 _MARK = rf"{_TIMES}|[][(){{}}]"
 _TOKEN = re.compile(rf"""{_MARK}|(?:(?!{_MARK})[^\s,;|"'])+""")
@@ -141,7 +142,7 @@ def _without_name(lines: Lines) -> tuple[str, Lines]:
             names.append(line[:start])
             lines = [(number, line[start:]), *lines[k + 1 :]]
             break
-        begins_a_species = re.fullmatch(rf"(?:{_NUMBER}(?![-+.\d])|{_MARK}|[\s,;|])*+", line)
+        begins_a_species = re.fullmatch(rf"(?>{_NUMBER}(?![-+.\d])|{_MARK}|[\s,;|])*", line)
         # A name such as 2001 is no count if another count follows.
         follows = k + 1 < len(lines) and _SPECIES_OPENING.match(lines[k + 1][1])
         if begins_a_species and not (follows and not re.search(_MARK, line)):
