@@ -101,7 +101,7 @@ class Perturbations(Rules):
         0, ge=-90, le=90, description="In space, the degrees by which that direction climbs."
     )
     leader_bias: float = Field(
-        0.2,
+        0.05,
         ge=0,
         le=1e6,
         description="A leader adds this times a move's cosine with that direction to its score, "

@@ -2,7 +2,8 @@
 
 The flock sets out at right angles to the leaders' direction. Alignment is the cosine between that
 direction and the main swarm's course, over the second half of a run. A flock counts as steered if
-that is above 0.9, with over 0.9 of the agents in the main swarm.
+that is above 0.9, with over 0.9 of the agents in the main swarm. The table is for the default
+bias. A stronger one lets the leaders leave the others behind.
 """
 
 from hpcswarm.flock import Flock
@@ -14,7 +15,7 @@ from hpcswarm.view.grids import draw_sweep
 
 SIZE = Size(20)
 
-PARTS, BIASES = (0.02, 0.04, 0.1, 0.2, 0.4), (0.1, 0.2, 0.5)
+PARTS, BIASES = (0.02, 0.04, 0.1, 0.2, 0.4), (0.02, 0.05, 0.2)
 
 
 def run(lab: Lab) -> list[Result]:
@@ -27,7 +28,7 @@ def run(lab: Lab) -> list[Result]:
         for name, axes in zip(("alignment", "main_fraction"), row, strict=True):
             draw_sweep(found, name, axes).set_title(f"{dim}D")
         alignment, kept = (
-            found[name][:, BIASES.index(0.2)] for name in ("alignment", "main_fraction")
+            found[name][:, BIASES.index(flock.leader_bias)] for name in ("alignment", "main_fraction")
         )
         for part, aligned, together in zip(PARTS, alignment, kept, strict=True):
             text = f"with {round(part * flock.agents)} of {flock.agents} informed, {dim}D"
