@@ -142,3 +142,19 @@ def test_an_agent_sees_ellipses_except_in_its_blind_spot(browser, senses, behind
     image = Image.open(io.BytesIO(base64.b64decode(picture(browser).split(",")[1])))
     before_others = 0.2 * np.array(places[0]) + 0.8 * np.array(places[1:])
     assert [image.getpixel(tuple(place))[3] > 0 for place in before_others] == [True, behind]
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+def test_a_hunted_flock_shows_its_predator_and_its_true_decisions(browser, dim):
+    flock = hpcswarm.Flock(dim=dim, agents=12, horizon=1, box=20, leaders=0.25, predators=1)
+    run = hpcswarm.run(flock.replace(attack_step=0, danger_growth=0), steps=12, seed=1)
+    assert 0 < run.outcome["caught"] < 12
+    hpcswarm.write_player(run, "a.html")
+    opened(browser, "a.html")
+    for step in range(12):
+        chosen = browser.execute_script(f"go({step}); return [...frameAt({step}).chosen]")
+        assert chosen == run.frames["move"][step + 1][run.frames["present"][step]].tolist()
+    browser.execute_script("go(1)")
+    hunted = picture(browser)
+    browser.execute_script("frameAt(1).predators = []; go(1)")
+    assert picture(browser) != hunted

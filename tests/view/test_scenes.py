@@ -92,3 +92,23 @@ def test_both_halves_of_a_divided_swarm_are_shown_while_they_are_near(distance, 
     blob = np.indices((6, 6)).reshape(2, -1).T
     frame = np.concatenate([blob, blob[:20] + distance])
     assert (np.ptp(draw_snapshot(frame[None]).get_xlim()) > distance) == is_shown
+
+
+def test_a_movie_shows_the_arena_and_paints_a_predator_in_its_place():
+    flock = Flock(agents=3, horizon=1, arena=400, predators=1, attack_step=0, predator_radius=20)
+    run = hpcswarm.run(flock, steps=0, seed=1)
+    rows, columns = np.nonzero(abs(last_pixels(run)[:540] - to_rgb(INK)).max(axis=2) < 0.02)
+    scale = 300 / (0.62 * 800)
+    place = 300 + scale * run.state["predator_position"][0] * [1, -1]
+    assert_allclose([columns.mean(), rows.mean()], place, atol=1)
+    assert len(rows) == pytest.approx(np.pi * (20 * scale) ** 2, rel=0.12)
+
+
+@pytest.mark.parametrize("dim", [2, 3])
+def test_a_figure_outlines_obstacles(dim):
+    centre = np.array([150, 20, 5][:dim])
+    run = hpcswarm.run(Flock(dim=dim, agents=3, horizon=1, obstacles=[[*centre, 9]]), steps=0)
+    rings = [line for line in draw_snapshot(run).lines if line.get_color() == INK]
+    points = np.hstack([line.get_data_3d() if dim == 3 else line.get_data() for line in rings]).T
+    assert_allclose(np.linalg.norm(points - centre, axis=1), 9)
+    assert_allclose(np.ptp(points, axis=0), 18)

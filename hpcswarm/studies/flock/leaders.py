@@ -28,7 +28,8 @@ def run(lab: Lab) -> list[Result]:
         for name, axes in zip(("alignment", "main_fraction"), row, strict=True):
             draw_sweep(found, name, axes).set_title(f"{dim}D")
         alignment, kept = (
-            found[name][:, BIASES.index(flock.leader_bias)] for name in ("alignment", "main_fraction")
+            found[name][:, BIASES.index(flock.leader_bias)]
+            for name in ("alignment", "main_fraction")
         )
         for part, aligned, together in zip(PARTS, alignment, kept, strict=True):
             text = f"with {round(part * flock.agents)} of {flock.agents} informed, {dim}D"
