@@ -10,7 +10,7 @@ from hpcswarm.studies.claims import Finding
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.sizes import Size
 
-SIZE = Size(6, "one run at each point", "default")
+SIZE = Size(3, "one run at each point", "default")
 
 TABLE = """
 3D  2D+ 2D+ 2D+ 2D+ Y

@@ -9,7 +9,7 @@ from hpcswarm.studies.measured import difference, share_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.grids import draw_sweep
 
-SIZE = Size(8, "one run at each of 90 mixes")
+SIZE = Size(9, "one run at each of 90 mixes")
 
 
 def run(lab: Lab) -> list[Finding]:

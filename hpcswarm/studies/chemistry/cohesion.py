@@ -8,7 +8,7 @@ from hpcswarm.studies.claims import Finding
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.sizes import Size
 
-SIZE = Size(3, "one run at each point", "default")
+SIZE = Size(2, "one run at each point", "default")
 
 COHESIONS = (0.2, 0.4, 0.6, 0.8, 1.0)
 TABLE = """

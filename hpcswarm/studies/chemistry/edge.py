@@ -10,7 +10,7 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 
-SIZE = Size(10, "10 scans at each red separation")
+SIZE = Size(8, "10 scans at each red separation")
 
 REDS = np.arange(5, 41, 5)
 THRESHOLD = 2.5

@@ -14,7 +14,7 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import share_of
 from hpcswarm.studies.sizes import Size
 
-SIZE = Size(30, "10 runs of up to 3,500 particles, and one each of 10,000 and 35,000 reds")
+SIZE = Size(40, "10 runs of up to 3,500 particles, and one each of 10,000 and 35,000 reds")
 
 COUNTS = (35, 350, 1000, 3500)
 SIZES = {"count_1": COUNTS, "side": (30, 100, 100, 100)}

@@ -21,7 +21,7 @@ from hpcswarm.studies.claims import Finding, always
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.sizes import Size
 
-SIZE = Size(16, "one run", "default")
+SIZE = Size(12, "one run", "default")
 
 
 def _from_outside(found: Sweep) -> Flags:

@@ -8,7 +8,7 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.grids import draw_sweep
 
-SIZE = Size(12, "5 runs of each of 13 populations, and one at each of 90 mixes")
+SIZE = Size(11, "5 runs of each of 13 populations, and one at each of 90 mixes")
 
 
 def run(lab: Lab) -> list[Finding]:

@@ -8,7 +8,7 @@ from hpcswarm.studies.claims import Finding, always
 from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.sizes import Size
 
-SIZE = Size(10, "one run at each of 44 points")
+SIZE = Size(7, "one run at each of 44 points")
 
 YELLOWS = (10, 13, 16, 20, 25, 28, 30, 40)
 

@@ -18,7 +18,7 @@ from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import INK
 
-SIZE = Size(3, "one run of 6,500 steps", "default")
+SIZE = Size(1.5, "one run of 6,500 steps", "default")
 
 EVERY, SHOWN = 50, np.array([100, 400, 1400, 3350, 6500])
 MODEL = Chemistry(switching=0.001, share_2=0.1, growth=0.1, capacity=1200)

@@ -15,7 +15,7 @@ from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, GREY
 
-SIZE = Size(2, "one run of each swarm", "default")
+SIZE = Size(1, "one run of each swarm", "default")
 
 RECIPES = ("red", "jelly-fish", "linear-oscillator", "cell-division")
 SERIES = {"kl_divergence": "KL divergence", "density": "density", "mean_speed": "mean speed"}

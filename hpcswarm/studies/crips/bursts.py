@@ -24,7 +24,7 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 
-SIZE = Size(3, "runs of 25 and of 250 particles, 50,000 iterations", "default")
+SIZE = Size(3.5, "runs of 25 and of 250 particles, 50,000 iterations", "default")
 
 SIGMA, EPSILONS = 200, [0.075, 0.15, 0.5]
 PLAIN = {"method": "pso", "omega": 0.7, "alpha1": 2, "alpha2": 2, "particles": 250}

@@ -34,7 +34,7 @@ CLAIMS = [
 
 def _statistics(errors: Floats) -> Floats:
     sphere, logarithms = errors[0], np.log10(errors)
-    plain, logged = (stats.shapiro(values, axis=1).statistic for values in (errors, logarithms))
+    plain, logged = np.array(stats.shapiro([errors, logarithms], axis=-1).statistic)
     shape = [np.ptp(logarithms[0]), RUNS_ON_CEC * np.mean(sphere < FLOOR), stats.skew(sphere)]
     return np.array([*shape, logged[0] - plain[0], plain[1], logged[1]])
 

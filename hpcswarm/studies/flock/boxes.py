@@ -13,7 +13,7 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 
-SIZE = Size(10)
+SIZE = Size(11)
 
 DOOR = 450
 """The larger box lies beyond this x."""

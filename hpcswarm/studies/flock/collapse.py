@@ -16,7 +16,7 @@ from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, ORANGE
 
-SIZE = Size(38, "2,000 steps after settling")
+SIZE = Size(33, "2,000 steps after settling")
 
 FACTORS = (1, 1.5, 2, 3, 5, 10, 20)
 

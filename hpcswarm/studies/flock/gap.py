@@ -13,7 +13,7 @@ from hpcswarm.studies.lab import Lab
 from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 
-SIZE = Size(2)
+SIZE = Size(2.5)
 
 GOAL = (600, 900, 0)
 WALLS = (("x1", "y1", "x2", "y2"), (-200, 450, 200, 450), (400, 450, 900, 450))

@@ -15,7 +15,7 @@ from hpcswarm.studies.measured import mean_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE
 
-SIZE = Size(18, "1,000 steps after settling")
+SIZE = Size(16, "1,000 steps after settling")
 
 VARIANTS: dict[str, dict[str, float]] = {
     "standard": {},

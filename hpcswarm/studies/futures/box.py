@@ -18,7 +18,7 @@ from hpcswarm.studies.measured import Measured, mean_of
 from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import BLUE, GREY, INK, ORANGE
 
-SIZE = Size(15)
+SIZE = Size(12)
 
 START, MOVES, SETTLE = 0.1, 300, 100
 

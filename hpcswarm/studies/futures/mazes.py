@@ -16,7 +16,7 @@ from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES, INK
 from hpcswarm.view.futures import UNITS, draw_landscape
 
-SIZE = Size(2, "10,000 mazes")
+SIZE = Size(0.7, "10,000 mazes")
 
 CASES = (
     ("paths", "open", 50),

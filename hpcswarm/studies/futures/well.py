@@ -20,7 +20,7 @@ from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 from hpcswarm.view.futures import UNITS, draw_landscape
 
-SIZE = Size(4, "1,000 samples at each place for the difference", "default")
+SIZE = Size(5, "1,000 samples at each place for the difference", "default")
 
 BACK = 24
 """A walk has escaped if it ends to the left of this."""

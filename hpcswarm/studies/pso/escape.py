@@ -15,7 +15,7 @@ from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 from hpcswarm.view.stability import PLANE
 
-SIZE = Size(12, "100,000 particles at each point")
+SIZE = Size(13, "100,000 particles at each point")
 
 _SPLITS, _GAPS = {0.5: "α₁ = α₂", 0.0: "α₁ = 0"}, [0.0, 0.1, 1.0, 2.5]
 

@@ -14,7 +14,7 @@ from hpcswarm.studies.sizes import Size
 from hpcswarm.view.colours import CATEGORIES
 from hpcswarm.view.stability import PLANE
 
-SIZE = Size(11, "100 runs at each α")
+SIZE = Size(12, "100 runs at each α")
 
 _OMEGA, _FUNCTIONS = 0.55, (7, 21)
 
