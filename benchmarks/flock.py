@@ -20,6 +20,8 @@ from hpcswarm.model import State
 from hpcswarm.parallel.serial import alone
 
 _SCORES = ("count", "continuous", "entropy")
+# Ten multiplications, at the 16 a cycle and 3.2 GHz of a Zen 3 core.
+_LEAST_SECONDS_A_PAIR = 10 / (16 * 3.2e9)
 
 FLOCK = Table(
     "flock",
@@ -27,6 +29,7 @@ FLOCK = Table(
     "`count`",
     "Times the yardstick",
     "Times the best C++",
+    "Of the arithmetic limit",
     "`continuous` over `count`",
     "`entropy` over `count`",
 )
@@ -42,7 +45,10 @@ def _decisions(agents: int, horizon: int, compiled: float) -> list[str]:
     scoring = functools.partial(scores, state[:, :2], state[:, 2], horizon=horizon, threads=1)
     count, *others = least_cpu(*(functools.partial(scoring, score=score) for score in _SCORES))
     speed, costs = unit / count, (at_most(other / count, 2) for other in others)
-    return [duration(count), number(speed), at_least(speed / compiled, 20), *costs]
+    snapshot = {"position": state[:, :2].copy(), "heading": state[:, 2].copy()}
+    pairs = _surviving_poses(Flock(agents=agents, horizon=horizon), snapshot) * (agents - 1)
+    of_limit = f"{pairs * _LEAST_SECONDS_A_PAIR / count:.0%}"
+    return [duration(count), number(speed), at_least(speed / compiled, 20), of_limit, *costs]
 
 
 @SPACE.cases("`{}`", *zip(_SCORES))
