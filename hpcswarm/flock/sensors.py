@@ -1,7 +1,7 @@
 """The sensor pattern at each surviving pose, exactly as the reference gives it.
 
-Arcs in int16 settle all but about one sensor in 500. Those in int32 settle nearly all of the rest,
-and the reference decides what remains.
+Arcs in int16 settle nearly every sensor, those in int32 nearly all of the rest, and the reference
+decides what remains.
 """
 
 import numpy as np

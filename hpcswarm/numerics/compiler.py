@@ -20,6 +20,7 @@ import llvmlite.binding
 import numba
 import platformdirs
 from numba.core import caching, codegen, compiler_lock, config, types
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -166,8 +167,10 @@ class _KernelCache(caching.FunctionCache):
         return loaded
 
     def _load_if_whole(self, sig: Any, target_context: Any) -> Any:
+        # numba's `load_overload` would spend 0.3 s on imports that only compiling needs.
+        rtsys.initialize(target_context)
         try:
-            return super().load_overload(sig, target_context)
+            return self._load_overload(sig, target_context)
         except (pickle.UnpicklingError, EOFError):
             self.flush()
             return None

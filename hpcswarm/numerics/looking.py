@@ -175,7 +175,7 @@ def _cast_far_arcs(
     keys, margin = views.keys.flat, int(2 * _JOIN_ERROR / math.tau * views.turn)
 
     def locate(place: int) -> Any:
-        key = keys[min(place, end - 1) * WIDTH + column]
+        key: Any = keys[min(place, end - 1) * WIDTH + column]
         return locate_far(discs, views, scene, key, *eye)
 
     start, stop = run_start, run_stop = far_arc(discs, views, *locate(first))

@@ -2,6 +2,9 @@
 
 Huge, infinite, subnormal and NaN arguments take a detour, which leaves the other lanes'
 results as they would be without it. An ulp is a unit in the last place of the result.
+
+`elementary` has a sine and a logarithm for single numbers. They round differently, and seeded
+results rest on each.
 """
 
 import math
