@@ -20,7 +20,7 @@ import llvmlite.binding
 import numba
 import platformdirs
 from numba.core import caching, codegen, compiler_lock, config, types
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
