@@ -3,6 +3,9 @@
 The predator comes head on once the flock has settled. It flies straight on, or chases the centre.
 The turn is that of the mean course over the 25 steps from its appearance, and the least order is
 that of all the agents in those steps. The main swarm's part is taken 50 steps after it appears.
+
+An agent whose every move ends within the zone moves at random. A zone that grows fast can therefore
+cost more agents than none.
 """
 
 import math
