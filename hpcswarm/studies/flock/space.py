@@ -1,7 +1,8 @@
 """Order, opacity, shape and correlation length against the size of a flock in space.
 
 The extents are the main swarm's standard deviations along its flight, sideways and upwards. An
-exponent is the slope in logarithms against the number of agents.
+exponent is the slope in logarithms against the number of agents. It leaves out a repeat in which a
+flock's correlation never crosses zero.
 """
 
 from typing import Any
@@ -43,7 +44,7 @@ def structure(run: Run) -> dict[str, Any]:
 
 
 def run(lab: Lab) -> list[Result]:
-    agents, steps, repeats = lab.size(([25, 50, 100], 150, 2), ([50, 100, 200, 400], 250, 3))
+    agents, steps, repeats = lab.size(([25, 50, 100], 150, 3), ([50, 100, 200, 400], 250, 3))
     vary = {"score": SCORES, "agents": agents}
     found = lab.sweep("flocks", Flock(dim=3), vary, steps=steps, repeats=repeats, observe=structure)
     for name, axes in zip(_SHOWN, lab.figure("space", 11, 6).subplots(2, 3).flat, strict=True):
@@ -55,7 +56,8 @@ def run(lab: Lab) -> list[Result]:
             text = f"{name.replace('_', ' ')} of {agents[-1]} agents, {score}"
             results.append(Result(text, mean_of(found[name][row, -1])))
         for name in _SHOWN[1:]:
-            slopes = np.polyfit(sizes, np.log(found[name][row]), 1)[0]
+            values = np.log(found[name][row])
+            slopes = np.polyfit(sizes, values[:, np.isfinite(values).all(axis=0)], 1)[0]
             results.append(
                 Result(f"exponent of {name.replace('_', ' ')}, {score}", mean_of(slopes))
             )
