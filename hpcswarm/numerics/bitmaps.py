@@ -83,21 +83,13 @@ def _add(tally: Tally, count: int, digit: int, bitmap: Integers) -> None:
     while tally.is_waiting[count, digit]:
         tally.is_waiting[count, digit] = False
         sums, waiting = tally.digits[count, digit], tally.waiting[count, digit]
-        digit += 1
-        if digit == tally.digits.shape[1]:
-            carry = tally.carry
-        else:
-            carry = tally.carry if tally.is_waiting[count, digit] else tally.waiting[count, digit]
         for place in range(0, len(bitmap), WIDTH):
             a, b, c = load(sums, place), load(waiting, place), load(bitmap, place)
             store(sums, place, a ^ b ^ c)
-            store(carry, place, a & b | (a ^ b) & c)
+            store(tally.carry, place, a & b | (a ^ b) & c)
+        digit, bitmap = digit + 1, tally.carry
         if digit == tally.digits.shape[1]:
             return
-        if not tally.is_waiting[count, digit]:
-            tally.is_waiting[count, digit] = True
-            return
-        bitmap = carry
     tally.is_waiting[count, digit] = True
     for place in range(0, len(bitmap), WIDTH):
         store(tally.waiting[count, digit], place, load(bitmap, place))

@@ -53,7 +53,9 @@ _ACOS = (
     *(0.002207656, -0.00236626583, 0.00531428555, 0.00689672924),
     *(0.0266900077, 0.117840037, 1.41421368),
 )
-_INSIDE, _LAYERS = -1, 4
+_LAYERS = 4
+# The size of a sphere that holds the eye.
+_INSIDE = -1
 # Tells the compiler that an index is not negative.
 _ANY_INDEX = 2**31 - 1
 
@@ -149,6 +151,7 @@ def _aim(canvas: Canvas, rows: int, number: int, turned: float) -> None:
     for k in range(0, number, WIDTH):
         azimuth = bearing_of(load(notes[_X], k), load(notes[_Y], k), turn) + origin
         steps = azimuth + (azimuth >> 31 & turn) >> 12
+        # Windows lie 256 steps apart.
         store(marks[_WINDOW], k, (steps >> 8) * rows + load(canvas.layers, 0))
         # With nearly half a cell more, rounding down gives the first cell beyond an edge.
         store(marks[_MIDDLE], k, 2 * (steps & 255) + (AZIMUTHS * (_STRIDE + 1) - 1))
@@ -180,11 +183,8 @@ def _stamp(windows: Integers, marks: Integers, stamps: Stamps, number: int) -> N
         marks[_WINDOW, k] += stamps.firsts[np.uint32(marks[_STEP, k])]
     for k in range(number):
         width, middle = load_bytes(stamps.widths, marks[_STAMP, k]), marks[_MIDDLE, k]
-        bits, place = (
-            (-1 << (middle - width >> 5)) ^ (-1 << (middle + width >> 5)),
-            marks[_WINDOW, k],
-        )
-        store(windows, place, _load_stamp(windows, place) | bits)
+        bits = (-1 << (middle - width >> 5)) ^ (-1 << (middle + width >> 5))
+        store(windows, marks[_WINDOW, k], _load_stamp(windows, marks[_WINDOW, k]) | bits)
 
 
 @inlined
@@ -194,21 +194,25 @@ def _sine_below(angle: float) -> float:
 
 @inlined
 def _angle_above(sine: float) -> float:
+    """At least the arcsine, or a half turn where a cap may reach all round."""
     return sine + 0.571 * sine * sine * sine if 0 <= sine < 0.999 else math.pi
 
 
 @inlined
 def _paint_large(canvas: Canvas, grid: Grid, stamps: Stamps, k: int) -> None:
-    """A row of elevation e is covered within h of the centre c, where the cap has the half-angle α
-    and cos h = (cos α - sin c sin e) / (cos c cos e)."""
+    """Paint a cap of half-angle α at the elevation c, for which there is no stamp.
+
+    It covers a row of elevation e within h of its azimuth: cos h = (cos α - sin c sin e) / (cos c
+    cos e). The loops run over bounds on the rows and words that it can reach.
+    """
     notes, marks, rows, per_radian = canvas.notes, canvas.marks, grid.rows, grid.rows / math.pi
     sine, size = notes[_SINE, k] * (1 / (SINES * rows)), notes[_SIZE, k] * (1 / (SIZES * rows))
     secant = stamps.secants[np.uint32(marks[_STEP, k])]
     cosine = -2.0 if size < 0 else cap_cosine(size, stamps.tangent)
     level = stamps.levels[np.uint32(marks[_STEP, k])]
     height, width = _angle_above(size) * per_radian, _angle_above(size * secant) * per_radian + 0.1
-    # A whole turn further on, all columns are positive.
     window = marks[_WINDOW, k] - canvas.layers[k % WIDTH]
+    # A whole turn further on, all columns are positive.
     middle = window * (_STRIDE / rows) + (marks[_MIDDLE, k] + 1) / (2 * AZIMUTHS) + 2 * rows
     first_word, last_word = int(middle - width) // WORD, int(middle + width) // WORD
     centre, words = np.float32(middle - first_word * WORD), rows // _STRIDE

@@ -94,11 +94,7 @@ def score_differences(
     others: Spheres, survivors: Survivors, optics: Optics, scores: Floats
 ) -> None:
     """Write each move's score: twice the mean of c(n - c) over the sphere, divided by n."""
-    eye, sizes, sequences = (
-        _make_eye(others),
-        survivors.eyes.sizes,
-        survivors.sequences,
-    )
+    eye, sizes, sequences = _make_eye(others), survivors.eyes.sizes, survivors.sequences
     tally, areas = make_tally(sequences, len(eye.cells)), others.grid.areas
     for tile in range(len(sizes)):
         for k in range(sizes[tile]):
