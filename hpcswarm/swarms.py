@@ -29,6 +29,9 @@ from hpcswarm.reopen import load
 Swarm: TypeAlias = Run | Tracks | PathLike | Array
 """A run or its file, a table or .npy file of tracks, or positions of (frames, agents, 2 or 3)."""
 
+_IN_A_FRAME = {"position", "velocity", "heading", "elevation", "species"}
+_IN_A_FRAME |= {"present", "predator_position"}
+
 
 def opened(source: Swarm | Sweep) -> Run | Sweep | Tracks | Path | Array:
     """What is in one of our own files. Anything else comes back as it is."""
@@ -78,8 +81,7 @@ def _tracks_of(run: Run) -> Tracks:
 
     def read(indices: range) -> list[Frame]:
         span = slice(indices.start, indices.stop, indices.step)
-        names = {"position", "velocity", "heading", "species", "present", "predator_position"}
-        rows = {name: run.rows(name, span) for name in (names | {"elevation"}) & set(run.frames)}
+        rows = {name: run.rows(name, span) for name in run.frames if name in _IN_A_FRAME}
         return [frame(index, {n: a[k] for n, a in rows.items()}) for k, index in enumerate(indices)]
 
     def frame(index: int, state: dict[str, Array]) -> Frame:

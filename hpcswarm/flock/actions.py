@@ -40,9 +40,9 @@ def batches(
     """
     count, is_sampled = len(rules.move_names), rules.actions == "sampled"
     groups, is_shared = -(-count // MOST_MOVES), rules.dim == 2 and not is_sampled
-    size = (
-        1 + int(_POSES_AT_ONCE * groups / rules.poses) if own or not is_shared else len(agents) + 1
-    )
+    size = len(agents) + 1
+    if own or not is_shared:
+        size = 1 + int(_POSES_AT_ONCE * groups / rules.poses)
     for group, first in itertools.product(range(groups), range(0, len(agents), size)):
         moves = slice(count * group // groups, count * (group + 1) // groups)
         rows, columns = slice(first, first + size), np.full((1, count), -1)

@@ -79,26 +79,24 @@ def checked_snapshot(
         raise InputError("positions and headings must be real numbers")
     points = np.array(positions, np.float64, order="C")
     angles = np.array(headings, np.float64)
-    each, shapes = (2,) * (rules.dim == 3), "(agents, 2) and (agents,)"
-    if (
-        points.shape[1:] != (rules.dim,)
-        or angles.shape != points.shape[:1] + each
-        or not len(points)
-    ):
-        shapes = "(agents, 3) and (agents, 2)" if each else shapes
+    if rules.dim == 2:
+        shapes, wanted = "(agents, 2) and (agents,)", points.shape[:1]
+    else:
+        shapes, wanted = "(agents, 3) and (agents, 2)", (*points.shape[:1], 2)
+    if points.shape[1:] != (rules.dim,) or angles.shape != wanted or not len(points):
         raise InputError(
             f"positions of shape {points.shape} and headings of shape {angles.shape}: "
             f"for dim = {rules.dim} they must be {shapes}, with at least one agent"
         )
-    valid = (abs(points) <= LONGEST * rules.radius).all(axis=1)
-    valid &= (abs(angles) <= [1e6, math.pi / 2 + 1e-6]).all(axis=1) if each else abs(angles) <= 1e6
+    named = named_angles(angles)
+    valid = (abs(points) <= LONGEST * rules.radius).all(axis=1) & (abs(named["heading"]) <= 1e6)
+    valid &= abs(named.get("elevation", 0)) <= math.pi / 2 + 1e-6
     if not valid.all():
         agent = int(np.argmin(valid))
+        in_space_too = ", with an elevation within π/2" if rules.dim == 3 else ""
         raise InputError(
             f"agent {agent} has position {points[agent].tolist()} and heading {angles[agent]}: "
-            f"they must be finite, within {LONGEST:g} radii and 1e6 radians"
-            + ", with an elevation within π/2"
-            * len(each)
+            f"they must be finite, within {LONGEST:g} radii and 1e6 radians{in_space_too}"
         )
     return points, angles
 
@@ -152,11 +150,9 @@ def surroundings(
         retina = retina_of(rules.sensors, rows, float(rules.threshold))
         heights = positions[:, 2].copy(), predicted[..., 2].copy()
         # Obstacles always show their true outlines.
-        stamps = (
-            stamps_of(rows, optics.tangent),
-            stamps_of(rows, optics.tangent or len(obstacles) > 0),
-        )
-        return scene, Space(*heights, obstacles, grid_of(rows), *stamps, retina), optics
+        bodies = stamps_of(rows, optics.tangent)
+        solids = stamps_of(rows, True) if len(obstacles) else bodies
+        return scene, Space(*heights, obstacles, grid_of(rows), bodies, solids, retina), optics
     if len(obstacles):
         return scene, Clutter(obstacles), optics
     if rules.elongation > 1:

@@ -6,14 +6,13 @@ import numpy as np
 
 from hpcswarm.analysis import ellipses, measures
 from hpcswarm.analysis.groups import main_swarm
-from hpcswarm.flock.actions import options_of
 from hpcswarm.flock.angles import angles_of, courses, named_angles
 from hpcswarm.flock.decisions import choose_moves, score_share
 from hpcswarm.flock.mimic import pilot
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.flock.perturbations import predators, solids, species
 from hpcswarm.flock.perturbations.geometry import in_space
-from hpcswarm.flock.perturbations.hazards import Hazards
+from hpcswarm.flock.perturbations.hazards import Hazards, zones_of
 from hpcswarm.flock.predictors import bent, predict
 from hpcswarm.flock.space.climbing import steepest_from
 from hpcswarm.flock.steering import helm
@@ -48,8 +47,7 @@ def hazards_in(flock: Flock, state: State) -> Hazards | None:
     if not flock.has_hazards:
         return None
     obstacles = solids.obstacles_in(state)
-    fixed = np.zeros((len(obstacles), 8))
-    fixed[:, :3], fixed[:, 6] = obstacles[:, :3], obstacles[:, 3] + flock.radius
+    fixed = zones_of(obstacles[:, :3], np.zeros(3), obstacles[:, 3] + flock.radius, 0)
     zones = np.concatenate([fixed, predators.danger_zones(flock, state)])
     return Hazards(obstacles, zones, solids.arena_of(flock))
 
@@ -59,10 +57,10 @@ def expected(flock: Flock, state: State, step: int, seed: int) -> Floats:
     if flock.prediction_error:
         key = seed, Purpose.PREDICTION_ERROR, step
         state = state | named_angles(_jittered(angles_of(state), flock.prediction_error, *key))
-    horizon = max(rules.horizon for rules in flock.rules_by_species)
+    horizon = flock.longest_horizon
     rules = flock if horizon == flock.horizon else flock.model_copy(update={"horizon": horizon})
     predicted = predict(rules, state, seed, step)
-    if flock.subgroup_speed and ":" not in flock.predictor:
+    if flock.has_species and ":" not in flock.predictor:
         predicted = predicted * species.paces(flock, state)
     if flock.is_steered and flock.steering == "expectation":
         predicted = bent(predicted, np.pad(state["turns"], (0, horizon - flock.horizon), "edge"))
@@ -90,10 +88,7 @@ def _score_species(
 
 def moved(flock: Flock, state: State, move: Integers, step: int, seed: int) -> State:
     """The state once each agent has made its move."""
-    agents = np.arange(len(move))
-    turn, distance = options_of(flock, agents, seed, step)[agents, move].T
-    if flock.subgroup_speed:
-        distance = distance + flock.speed * (species.paces(flock, state)[:, 0] - 1)
+    turn, distance = species.options(flock, state, seed, step)[np.arange(len(move)), move].T
     angles = state["heading"] + turn
     if flock.dim == 3:
         # An agent whose every move is dead may have drawn one that is too steep.
@@ -114,8 +109,8 @@ def moved(flock: Flock, state: State, move: Integers, step: int, seed: int) -> S
     heading = state["heading"]
     if flock.is_steered and flock.steering == "naive":
         heading = heading + state["turns"][0]
-    state |= {"position": state["position"] + velocity, "velocity": velocity, "move": move}
     state["heading"] = heading - math.tau * np.rint(heading / math.tau)
+    state |= {"position": state["position"] + velocity, "velocity": velocity, "move": move}
     return helm.steered(flock, state) if flock.is_steered else state
 
 

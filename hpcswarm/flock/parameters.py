@@ -71,14 +71,20 @@ class Flock(Perturbations, Steering, Model):
 
     @property
     def recorded(self) -> tuple[str, ...]:  # type: ignore[override]
-        hunt = ("present", "predator_position", "predator_velocity") * bool(self.predators)
-        extras = ("elevation",) * (self.dim == 3) + ("species",) * self.has_species + hunt
-        return "position", "velocity", "heading", "move", *extras
+        names = ["position", "velocity", "heading", "move"]
+        if self.dim == 3:
+            names.append("elevation")
+        if self.has_species:
+            names.append("species")
+        if self.predators:
+            names += ["present", "predator_position", "predator_velocity"]
+        return tuple(names)
 
     @property
     def measures(self) -> tuple[str, ...]:  # type: ignore[override]
         extras = {"catches": self.predators, "bumps": self.has_solids, "alignment": self.leaders}
-        return "order", "opacity", "density", "main_fraction", *filter(extras.get, extras)
+        used = [name for name, is_used in extras.items() if is_used]
+        return "order", "opacity", "density", "main_fraction", *used
 
     @property
     def start_columns(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -111,7 +117,7 @@ class Flock(Perturbations, Steering, Model):
 
     def telling_step(self, state: State) -> int | None:
         is_hunted = self.predators and state["present"].any()
-        return self.attack_step + 2 * self.horizon if is_hunted else None
+        return self.attack_step + 2 * self.longest_horizon if is_hunted else None
 
     def predator_size(self) -> float:
         return float(self.predator_radius or 3 * self.radius)
@@ -127,6 +133,8 @@ class Flock(Perturbations, Steering, Model):
             from hpcswarm.flock import custom
 
             custom.check(self)
+            if len({len(rules.move_names) for rules in self.rules_by_species}) > 1:
+                raise InputError(f"{self.actions} must give each subgroup as many moves")
         if self.has_course:
             from hpcswarm.flock.steering import helm
 
@@ -166,7 +174,8 @@ class Flock(Perturbations, Steering, Model):
         return 10 * (1 + self.elongation) * self.radius
 
     def starting_from(self, start: State) -> Self:
-        found = len(start["position"])
+        if not (found := len(start["position"])):
+            raise InputError("nobody is present in the start: choose an earlier start_frame")
         if "agents" in self.model_fields_set and self.agents != found:
             raise InputError(f"agents = {self.agents}: the start has {found}; leave agents out")
         for name, value in (("box", self.box), ("spread", self.spread)):

@@ -177,10 +177,8 @@ def sensed(seen: Array, rules: Rules) -> Flags:
     """The pattern of sensors that a `view` gives."""
     optics = rules.optics
     if rules.dim == 3:
-        owners, areas = (
-            sensor_map(rules.sensors, rules.resolution).ravel(),
-            _areas(rules.resolution).ravel(),
-        )
+        owners = sensor_map(rules.sensors, rules.resolution).ravel()
+        areas = _areas(rules.resolution).ravel()
         covered = np.bincount(owners, areas * seen.ravel()) / np.bincount(owners, areas)
         return covered > optics.threshold + MARGIN
     pattern = sensor_pattern(seen, optics.sensors, optics.threshold)

@@ -23,10 +23,8 @@ def first_state(flock: Flock, seed: int, start: State | None) -> State:
     """Agents scattered over a square or a cube and roughly aligned, unless a start is given."""
     state: State = {"obstacles": solids.read_obstacles(flock)} if flock.obstacles else {}
     if start is None:
-        position, angles = (
-            _scattered(flock, seed, solids.obstacles_in(state)),
-            _aligned(flock, seed),
-        )
+        position = _scattered(flock, seed, solids.obstacles_in(state))
+        angles = _aligned(flock, seed)
     else:
         position, angles = checked_snapshot(start["position"], angles_of(start), flock)
     state |= {"position": position, "velocity": flock.speed * courses(angles)}
@@ -46,11 +44,8 @@ def first_state(flock: Flock, seed: int, start: State | None) -> State:
 
 def _scattered(flock: Flock, seed: int, obstacles: Floats) -> Floats:
     """The box has a corner at 0, or else lies in the middle of the arena."""
-    arena, sides, corner = (
-        solids.arena_of(flock),
-        np.full(flock.dim, flock.side),
-        np.zeros(flock.dim),
-    )
+    arena = solids.arena_of(flock)
+    sides, corner = np.full(flock.dim, flock.side), np.zeros(flock.dim)
     if flock.arena:
         sides = np.minimum(sides, 2 * np.minimum(arena.halves, arena.radius)[: flock.dim])
         corner = arena.centre[: flock.dim] - sides / 2
@@ -61,7 +56,9 @@ def _scattered(flock: Flock, seed: int, obstacles: Floats) -> Floats:
 
     position = drawn(0)
     # A flock with a course is moved to its beginning afterwards.
-    for draw in range(1, _MOST_DRAWS if flock.has_solids and not flock.has_course else 0):
+    if not flock.has_solids or flock.has_course:
+        return position
+    for draw in range(1, _MOST_DRAWS):
         if (clear := solids.is_clear(position, 1.002 * flock.radius, obstacles, arena)).all():
             break
         position = np.where(clear[:, None], position, drawn(draw))

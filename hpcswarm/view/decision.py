@@ -9,7 +9,7 @@ from matplotlib.patches import Wedge
 from numpy.typing import ArrayLike
 
 from hpcswarm.errors import InputError
-from hpcswarm.flock import Rules, scores
+from hpcswarm.flock import Flock, Rules, scores
 from hpcswarm.flock.decisions import checked_snapshot
 from hpcswarm.flock.inspection import branches, sight
 from hpcswarm.numerics.arrays import as_pairs
@@ -35,11 +35,7 @@ def draw_decision(
         axes: By default, those of a new figure.
     """
     rules, axes = rules or Rules(), axes or blank_axes()
-    if (
-        rules.dim == 3
-        or getattr(rules, "has_hazards", False)
-        or getattr(rules, "has_species", False)
-    ):
+    if rules.dim == 3 or (isinstance(rules, Flock) and rules.is_perturbed):
         raise InputError(
             "a tree can be drawn for an unperturbed flock in the plane: use the player"
         )

@@ -12,6 +12,7 @@ from hpcswarm.engine.files import PathLike, output_path, replacing
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError, import_extra
+from hpcswarm.flock.perturbations.geometry import in_space
 from hpcswarm.numerics.arrays import Floats, Integers
 from hpcswarm.swarms import Swarm, open_tracks, opened
 from hpcswarm.view.settings import Filming
@@ -91,7 +92,7 @@ def _whole_ids(tracks: Tracks, frame: Frame) -> Integers:
 
 def _in_space(vectors: Floats) -> Floats:
     """Neither format has a notion of an unknown velocity."""
-    return np.pad(np.nan_to_num(vectors), [(0, 0), (0, 3 - vectors.shape[1])])
+    return in_space(np.nan_to_num(vectors))
 
 
 def _semi_axes(tracks: Tracks) -> list[float]:
@@ -135,10 +136,8 @@ def _write_gsd(tracks: Tracks, frames: Iterable[Frame], path: Path) -> None:
     with hoomd.open(path, "w") as file:
         for frame in (frame for frame in frames if len(frame.ids)):
             positions, written = _in_space(frame.positions), hoomd.Frame()
-            origin, sides = (
-                (positions.min(axis=0) + positions.max(axis=0)) / 2,
-                np.ptp(positions, axis=0),
-            )
+            low, high = positions.min(axis=0), positions.max(axis=0)
+            origin, sides = (low + high) / 2, high - low
             sides[: tracks.dimensions] += 2 * diameter
             if tracks.box:
                 sides = _in_space(np.array([tracks.box]))[0]

@@ -1,6 +1,5 @@
 """A sweep's results as curves or maps, with their errors."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,30 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from hpcswarm.engine.sweeps.grid import Value
+from hpcswarm.engine.sweeps.means import mean_over_repeats, plain_results
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError, unknown
-from hpcswarm.numerics.arrays import Floats
 from hpcswarm.view.colours import CATEGORIES
 from hpcswarm.view.figures import blank_axes, label_of
 
 _MARKERS = "os^Dv*"
-
-
-def plain_results(sweep: Sweep) -> list[str]:
-    """The results that are one number per cell, without those that are another's error."""
-    names = [n for n in sweep.values if n.removesuffix("_error") not in set(sweep.values) - {n}]
-    return [name for name in names if sweep[name].ndim == len(sweep.grid.shape)]
-
-
-def mean_over_repeats(sweep: Sweep, name: str) -> tuple[Floats, Floats]:
-    """A result's mean and standard error at each point. A single repeat gives its own error."""
-    values = sweep[name]
-    counts = (~np.isnan(values)).sum(axis=-1)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        errors = np.nanstd(values, axis=-1, ddof=1) / np.sqrt(counts)
-        if f"{name}_error" in sweep.values:
-            errors = np.where(counts > 1, errors, np.nanmean(sweep[f"{name}_error"], axis=-1))
-        return np.nanmean(values, axis=-1), errors
 
 
 def free_axes(sweep: Sweep, at: Mapping[str, Value]) -> tuple[list[str], dict[str, Value]]:

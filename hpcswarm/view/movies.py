@@ -179,24 +179,9 @@ def encoder(
     strengths = np.linspace(0, 1, SHADES)[:, None]
     tints = [1 - strengths * (1 - matplotlib.colors.to_rgba_array(colour)) for colour in colours]
     palette = np.rint(255 * np.concatenate(tints)[:, [2, 1, 0, 3]]).astype(np.uint8).tobytes()
-    command = [
-        import_extra("imageio_ffmpeg", "a movie").get_ffmpeg_exe(),
-        "-loglevel",
-        "error",
-        "-y",
-    ]
-    command += [
-        "-f",
-        "rawvideo",
-        "-pix_fmt",
-        "pal8",
-        "-s",
-        f"{side}x{side}",
-        "-r",
-        str(rate),
-        "-i",
-        "-",
-    ]
+    program = import_extra("imageio_ffmpeg", "a movie").get_ffmpeg_exe()
+    command = [program, "-loglevel", "error", "-y", "-f", "rawvideo", "-pix_fmt", "pal8"]
+    command += ["-s", f"{side}x{side}", "-r", str(rate), "-i", "-"]
     command += [*_ENCODERS[path.suffix.lower()], "-f", path.suffix[1:].lower(), f"file:{path}"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as ffmpeg:
 

@@ -13,6 +13,7 @@ from hpcswarm.analysis.tracks import Tracks
 from hpcswarm.engine.files import PathLike
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.sweeps.grid import Value
+from hpcswarm.engine.sweeps.means import plain_results
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array
@@ -20,7 +21,7 @@ from hpcswarm.pso import ParticleSwarm
 from hpcswarm.swarms import Swarm, measure, open_tracks, opened
 from hpcswarm.view.colours import BLUE, GREY, ORANGE
 from hpcswarm.view.figures import blank_axes, blank_figure, label_of, picture_path, save
-from hpcswarm.view.grids import draw_sweep, is_map, plain_results
+from hpcswarm.view.grids import draw_sweep, is_map
 from hpcswarm.view.searches import plot_histories
 from hpcswarm.view.settings import Colouring
 from hpcswarm.view.snapshot import draw_snapshot
@@ -90,10 +91,8 @@ def _plot_swarm(
     for row, (name, values) in enumerate(series.items()):
         axes = draw_series(times, values, name, figure.add_subplot(grid[row, 1]))
         if isinstance(swarm, Run) and name in swarm.summary:
-            span, mean = (
-                [swarm.schedule.first_averaged, swarm.schedule.steps],
-                swarm.summary[name].mean,
-            )
+            span = swarm.schedule.first_averaged, swarm.schedule.steps
+            mean = swarm.summary[name].mean
             axes.plot(span, [mean, mean], color=ORANGE, linestyle="--")
         if frame is not None:
             axes.axvline(tracks.numbers[tracks.index_of(frame)], color=GREY, linewidth=0.8)

@@ -61,9 +61,9 @@ def trails(frames: list[Frame], longest: float, box: Box = None) -> Floats:
 def predator_paths(frames: list[Frame]) -> Floats:
     """Like `trails`, for the predators, which stay once they have come."""
     places = [frame.predators for frame in frames[::-1] if frame.predators is not None]
-    return (
-        np.stack(places[:2], axis=1) if places else np.empty((0, 1, frames[0].positions.shape[1]))
-    )
+    if not places:
+        return np.empty((0, 1, frames[0].positions.shape[1]))
+    return np.stack(places[:2], axis=1)
 
 
 def trail_length(tracks: Tracks) -> float:

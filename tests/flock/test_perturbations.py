@@ -17,8 +17,9 @@ from hpcswarm.flock import flight, reference, scores
 from hpcswarm.flock.angles import angles_of, courses
 from hpcswarm.flock.kernel import DEAD
 from hpcswarm.flock.perturbations.geometry import Arena, angle_of
-from hpcswarm.flock.perturbations.solids import bounced
+from hpcswarm.flock.perturbations.solids import bounced, is_clear
 from hpcswarm.parallel.serial import alone
+from hpcswarm.view.decision import draw_decision
 
 H5MD = {"format": "H5MD", "convert_units": False}
 
@@ -175,6 +176,8 @@ def test_a_run_ends_when_all_are_caught():
     assert flown.schedule.steps < 50
     hpcswarm.plot("a.h5", "a.png")
     assert "frames" in hpcswarm.write_player("a.h5", "a.html")
+    with pytest.raises(InputError, match="nobody is present"):
+        run(Flock(), start="a.h5", steps=1)
 
 
 def test_subgroups_decide_by_their_own_horizon():
@@ -196,6 +199,22 @@ def test_a_subgroup_flies_and_is_expected_at_its_own_speed(dim):
     flown = np.arange(3)[:, None, None] * np.repeat([[13], [10]], 4, 0) * courses(snapshot[1])
     expected = reference.scores(*snapshot, flock.replace(speed=13), flown)
     assert_array_equal(np.maximum(table(flock, state), 0)[:4], expected[:4])
+
+
+def test_a_subgroup_flies_the_users_moves_that_it_scored():
+    Path("own.py").write_text(
+        "def halved(rules): return [(0, rules.speed / 2)]\n"
+        "def uneven(rules): return [(0, 1)] * int(rules.speed)"
+    )
+    flock = Flock(agents=4, horizon=1, subgroups=0.5, subgroup_speed=20, actions="own.py:halved")
+    assert_allclose(np.hypot(*run(flock, steps=1).state["velocity"].T), [10, 10, 5, 5])
+    with pytest.raises(InputError, match="as many moves"):
+        run(flock.replace(actions="own.py:uneven"), steps=1)
+
+
+def test_leaders_lead_beside_an_empty_subgroup():
+    flock = Flock(agents=1, horizon=1, spread=0, subgroups=0, subgroup_speed=5, leaders=1)
+    assert run(flock, steps=10, seed=1).measures["alignment"][6:] == pytest.approx(1)
 
 
 @pytest.mark.parametrize(
@@ -263,6 +282,38 @@ def test_predators_are_in_the_file_and_obstacles_outlast_theirs():
     with h5py.File("a.h5") as file:
         assert file["particles/predators/position/value"].shape == (13, 2, 3)
     assert len(MDAnalysis.Universe.empty(10).load_new("a.h5", **H5MD).trajectory) == 13
+
+
+@pytest.mark.parametrize(
+    ("name", "given"),
+    [
+        ("predators", {"chase": "nearest", "attack_step": 0}),
+        ("leaders", {"leader_heading": 45}),
+        ("subgroups", {"subgroup_horizon": 1, "subgroup_speed": 5}),
+    ],
+)
+def test_a_control_with_none_flies_as_the_plain_flock(name, given):
+    plain = Flock(agents=6, horizon=2)
+    first, second = (run(f, steps=5, seed=1) for f in (plain, plain.replace(**given | {name: 0})))
+    assert_array_equal(first.frames["position"], second.frames["position"])
+
+
+def test_stored_parameters_stay_valid():
+    """A file holds the defaults of its day, even of parameters that had no effect in its run."""
+    stored = {"resolution": 48, "target_order": 0.98, "expected_turn": 3.75, "samples": 8}
+    stored |= {"roll_outs": 64, "meta_horizon": 20, "meta_step": 10, "leader_elevation": 0}
+    # These may be anything.
+    stored |= {"attack_step": 7, "chase": "nearest", "leader_bias": 0.2}
+    assert not Flock(**Flock().model_dump() | stored).is_perturbed
+
+
+def test_nothing_fits_in_an_arena_that_is_smaller_than_it():
+    assert not is_clear(np.zeros((1, 2)), 30, np.empty((0, 4)), Arena(radius=10.0))
+
+
+def test_no_tree_is_drawn_that_ignores_a_prediction_error():
+    with pytest.raises(InputError, match="unperturbed"):
+        draw_decision([[0, 0]], [0], 0, Flock(prediction_error=5))
 
 
 def test_a_sweep_may_turn_perturbations_on_and_off():

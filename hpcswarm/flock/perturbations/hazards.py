@@ -17,13 +17,19 @@ class Hazards(NamedTuple):
 
     Attributes:
         obstacles: Rows of x, y, z and radius. They are also seen.
-        zones: Those that a centre must keep out of. Each row has x, y and z, how far they are
-            expected to move in a step, the radius, and its growth with depth.
+        zones: Those that a centre must keep out of. See `zones_of`.
     """
 
     obstacles: Floats
     zones: Floats
     arena: Arena
+
+
+def zones_of(centres: Floats, velocities: Floats, radii: Floats | float, growth: float) -> Floats:
+    """Rows of x, y and z, their expected change in a step, the radius and its growth with depth."""
+    zones = np.empty((len(centres), 8))
+    zones[:, :3], zones[:, 3:6], zones[:, 6], zones[:, 7] = centres, velocities, radii, growth
+    return zones
 
 
 @kernel

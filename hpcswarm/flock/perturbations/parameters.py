@@ -15,8 +15,9 @@ from hpcswarm.errors import InputError
 from hpcswarm.flock.rules import LONGEST, Rules
 
 MOST_OBSTACLES = 1000
+_MOST_SUBGROUPS = 20
 
-# Parameters that count only when another is given.
+# Parameters that count only when another is given. That may be as 0, for a sweep's control.
 _NEEDS = {
     "predators": (
         *("chase", "predator_speed", "predator_radius", "predator_turn", "danger_growth"),
@@ -32,12 +33,10 @@ def numbers_in(value: Any) -> list[float]:
     """The numbers in a text or a sequence, or the one number."""
     if isinstance(value, str):
         value = re.split(r"[\s,]+", value.strip("()[] "))
+    elif not isinstance(value, Iterable):
+        value = [] if value is None else [value]
     try:
-        numbers = (
-            []
-            if value is None
-            else [*map(float, value if isinstance(value, Iterable) else [value])]
-        )
+        numbers = [float(item) for item in value]
     except (TypeError, ValueError):
         raise ValueError("must be numbers, with commas or spaces between them") from None
     if not all(abs(number) <= 1e42 for number in numbers):
@@ -117,8 +116,10 @@ class Perturbations(Rules):
     @field_validator("obstacles", mode="before")
     @classmethod
     def _file_or_rows(cls, value: Any) -> Any:
-        if value is None or isinstance(value, Path) or _is_file(value):
-            return value and str(value)
+        if value is None:
+            return None
+        if isinstance(value, Path) or _is_file(value):
+            return str(value)
         rows = value.strip("; ").split(";") if isinstance(value, str) else value
         if not isinstance(rows, Iterable):
             raise ValueError("must be rows of X,Y,RADIUS, or the name of a table")
@@ -127,7 +128,7 @@ class Perturbations(Rules):
     @model_validator(mode="after")
     def _check_perturbations(self) -> Self:
         for needed, names in _NEEDS.items():
-            self.refuse_unless(bool(getattr(self, needed)), f"{needed} is given", *names)
+            self.refuse_unless(needed in self.model_fields_set, f"{needed} is given", *names)
         self.refuse_unless(self.dim == 3, "dim is 3", "leader_elevation")
         self.refuse_unless(self.chase != "straight", "they chase", "predator_turn")
         for name in ("predator_speed", "predator_radius", "danger_growth"):
@@ -152,13 +153,15 @@ class Perturbations(Rules):
     @model_validator(mode="after")
     def _check_subgroups(self) -> Self:
         parts = numbers_in(self.subgroups)
-        if min(parts, default=0) < 0 or math.fsum([*parts, self.leaders]) > 1 + 1e-9 or parts[20:]:
+        total = math.fsum([*parts, self.leaders])
+        if len(parts) > _MOST_SUBGROUPS or min(parts, default=0) < 0 or total > 1 + 1e-9:
             raise InputError(
-                f"subgroups = {self.subgroups}: give up to 20 parts, which with the leaders' "
-                "add up to at most 1"
+                f"subgroups = {self.subgroups}: give up to {_MOST_SUBGROUPS} parts, which with "
+                "the leaders' add up to at most 1"
             )
         for name in ("horizon", "speed"):
-            values = numbers_in(given := getattr(self, f"subgroup_{name}"))
+            given = getattr(self, f"subgroup_{name}")
+            values = numbers_in(given)
             if values and len(values) != len(parts):
                 raise InputError(f"subgroup_{name} = {given}: give one for each of the subgroups")
             try:
@@ -189,7 +192,17 @@ class Perturbations(Rules):
     @property
     def has_species(self) -> bool:
         """Whether some agents decide differently from the rest."""
-        return bool(self.subgroups or self.leaders)
+        return self.subgroups is not None or bool(self.leaders)
+
+    @property
+    def is_perturbed(self) -> bool:
+        """Whether any decision differs from that by the rules alone."""
+        return self.has_hazards or self.has_species or bool(self.prediction_error)
+
+    @property
+    def longest_horizon(self) -> int:
+        """As far as anybody looks."""
+        return max(rules.horizon for rules in self.rules_by_species)
 
     @property
     def rules_by_species(self) -> list[Self]:

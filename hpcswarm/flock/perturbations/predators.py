@@ -12,8 +12,9 @@ from hpcswarm.flock.angles import courses
 from hpcswarm.flock.parameters import Flock
 from hpcswarm.flock.perturbations import solids
 from hpcswarm.flock.perturbations.geometry import in_space, meeting, plus, row_of
+from hpcswarm.flock.perturbations.hazards import zones_of
 from hpcswarm.model import State
-from hpcswarm.numerics.arrays import Flags, Floats
+from hpcswarm.numerics.arrays import Array, Flags, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
 from hpcswarm.numerics.elementary import directions
 
@@ -26,6 +27,10 @@ def _speed(flock: Flock) -> float:
 
 def _growth(flock: Flock) -> float:
     return float(4 * flock.radius if flock.danger_growth is None else flock.danger_growth)
+
+
+def _catching_distance(flock: Flock) -> float:
+    return flock.radius + flock.predator_size()
 
 
 def first_state(flock: Flock, state: State) -> State:
@@ -49,9 +54,8 @@ def danger_zones(flock: Flock, state: State) -> Floats:
     """As in `Hazards`. Agents expect a predator to fly straight on."""
     if not flock.predators or np.isnan(state["predator_position"]).any():
         return np.empty((0, 8))
-    sizes = np.tile([flock.radius + flock.predator_size(), _growth(flock)], (flock.predators, 1))
-    vectors = (in_space(state[f"predator_{name}"]) for name in ("position", "velocity"))
-    return np.column_stack([*vectors, sizes])
+    centres, velocities = in_space(state["predator_position"]), in_space(state["predator_velocity"])
+    return zones_of(centres, velocities, _catching_distance(flock), _growth(flock))
 
 
 def hunted(flock: Flock, before: State, after: State, step: int) -> State:
@@ -61,19 +65,23 @@ def hunted(flock: Flock, before: State, after: State, step: int) -> State:
         after = after | _launched(flock, after)
     elif step > flock.attack_step:
         after = after | _flown(flock, prey)
-        caught = _catches(*_places(prey), *_places(after), flock.radius + flock.predator_size())
-    rows, state = np.flatnonzero(before["present"]), after | {"catches": caught.sum(keepdims=True)}
+        caught = _catches(*_places(prey), *_places(after), _catching_distance(flock))
+    state = after | {"catches": caught.sum(keepdims=True)}
+    rows = np.flatnonzero(before["present"])
     for name in before.keys() & _OF_EACH_AGENT:
-        state[name] = before[name].copy()
-        state[name][rows] = after[name]
-    state["move"][~before["present"]], lost = -1, rows[caught]
-    state["caught_at"], state["caught_position"] = (
-        before["caught_at"].copy(),
-        before["caught_position"].copy(),
-    )
-    state["caught_at"][lost], state["caught_position"][lost] = step, state["position"][lost]
+        state[name] = _changed(before[name], rows, after[name])
+    lost = rows[caught]
+    state["caught_at"] = _changed(before["caught_at"], lost, step)
+    state["caught_position"] = _changed(before["caught_position"], lost, state["position"][lost])
     state["position"][lost] = state["velocity"][lost] = np.nan
+    state["move"][~before["present"]] = -1
     return state | {"present": state["caught_at"] < 0}
+
+
+def _changed(array: Array, rows: Integers, values: Array | int) -> Array:
+    copy = array.copy()
+    copy[rows] = values
+    return copy
 
 
 def _places(state: State) -> tuple[Floats, Floats]:
@@ -84,19 +92,15 @@ def _launched(flock: Flock, state: State) -> State:
     """Predators all round, just beyond any agent's horizon, on course for the swarm's centre."""
     members = main_swarm(state["position"], flock.link_distance())
     centre, velocity = (state[name][members].mean(axis=0) for name in ("position", "velocity"))
-    around = (
-        math.radians(flock.attack_angle) + math.tau * np.arange(flock.predators) / flock.predators
-    )
+    spacing = math.tau * np.arange(flock.predators) / flock.predators
+    turns = directions(math.radians(flock.attack_angle) + spacing)
     x, y = _unit(velocity[:2], np.array([1.0, 0.0]))
-    turns = directions(around)
     inward = -np.column_stack([x * turns.real - y * turns.imag, y * turns.real + x * turns.imag])
     inward = in_space(inward)[:, : flock.dim]
     closing = _speed(flock) * inward - velocity
-    horizon = max(rules.horizon for rules in flock.rules_by_species)
-    reach = (
-        _length(state["position"][members] - centre).max() + flock.radius + flock.predator_size()
-    )
-    reach = reach + horizon * (_length(closing) + _growth(flock) + flock.speed)
+    extent = _length(state["position"][members] - centre).max()
+    reach = extent + flock.radius + flock.predator_size()
+    reach = reach + flock.longest_horizon * (_length(closing) + _growth(flock) + flock.speed)
     position = centre - reach * _unit(closing, inward)
     return {"predator_position": position, "predator_velocity": _speed(flock) * inward}
 
@@ -113,18 +117,13 @@ def _flown(flock: Flock, prey: State) -> State:
             target = (prey["position"] + prey["velocity"])[nearest]
         sharpest = flock.turn if flock.predator_turn is None else flock.predator_turn
         velocity = _speed(flock) * _steered(velocity, target - position, math.radians(sharpest))
-    shift = velocity.copy()
+    shift, velocity, size = velocity.copy(), velocity.copy(), flock.predator_size()
     if flock.has_solids:
-        obstacles, arena, size = (
-            solids.obstacles_in(prey),
-            solids.arena_of(flock),
-            flock.predator_size(),
-        )
+        obstacles, arena = solids.obstacles_in(prey), solids.arena_of(flock)
         # One that appears within a solid flies on until it is clear.
         rows = np.flatnonzero(solids.is_clear(position, size, obstacles, arena))
         flights = in_space(position[rows]), in_space(velocity[rows])
         bumps, shifts, angles = solids.bounced(*flights, size, obstacles, arena)
-        velocity = velocity.copy()
         shift[rows[bumps]] = shifts[bumps, : flock.dim]
         velocity[rows[bumps]] = _speed(flock) * courses(angles[bumps])[:, : flock.dim]
     return {"predator_position": position + shift, "predator_velocity": velocity}

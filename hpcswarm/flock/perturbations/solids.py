@@ -60,10 +60,12 @@ def obstacles_in(state: State) -> Floats:
 
 def arena_of(flock: Perturbations) -> Arena:
     """The arena, which is boundless if there is none."""
-    sizes, (x, y, z, *_) = numbers_in(flock.arena), [*numbers_in(flock.arena_centre), 0.0, 0.0, 0.0]
+    sizes, (x, y, z) = numbers_in(flock.arena), in_space(np.array(numbers_in(flock.arena_centre)))
+    centre = float(x), float(y), float(z)
     if len(sizes) < 2:
-        return Arena((x, y, z), min(sizes, default=math.inf))
-    return Arena((x, y, z), math.inf, (sizes[0] / 2, sizes[1] / 2, [*sizes, math.inf][2] / 2))
+        return Arena(centre, sizes[0] if sizes else math.inf)
+    height = sizes[2] if flock.dim == 3 else math.inf
+    return Arena(centre, math.inf, (sizes[0] / 2, sizes[1] / 2, height / 2))
 
 
 def is_clear(positions: Floats, radius: float, obstacles: Floats, arena: Arena) -> Flags:
@@ -71,7 +73,7 @@ def is_clear(positions: Floats, radius: float, obstacles: Floats, arena: Arena) 
     places, radius = in_space(positions), radius * (1 - 1e-3)
     offsets = places - arena.centre
     clear: Flags = (abs(offsets) <= np.array(arena.halves) - radius).all(axis=1)
-    clear &= (offsets**2).sum(axis=1) <= (arena.radius - radius) ** 2
+    clear &= np.sqrt((offsets**2).sum(axis=1)) <= arena.radius - radius
     for *centre, size in obstacles:
         clear &= ((places - centre) ** 2).sum(axis=1) >= (size + radius) ** 2
     return clear

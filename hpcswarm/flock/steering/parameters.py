@@ -87,16 +87,11 @@ class Steering(Rules):
         aims = [name for name in ("steer", "path", "goal") if getattr(self, name)]
         if len(aims) > 1 or (self.steer and self.walls):
             raise ValueError(f"{' and '.join([*aims, 'walls'][:2])} both set the course: give one")
-        needs = {
-            "origin": (self.has_course and not self.path, "a goal, or walls and no path"),
-            "steer_limit": (self.has_course, "a path, a goal or walls"),
-        }
-        for name in ("meta_horizon", "meta_step", "margin"):
-            needs[name] = (self.plans_route, "walls, and no path or goal")
-        defaults = Steering.model_fields
-        for name, (applies, condition) in needs.items():
-            if not applies and (value := getattr(self, name)) != defaults[name].default:
-                raise ValueError(f"{name} = {value}: this has no effect without {condition}")
+        sets_out = self.has_course and not self.path
+        self.refuse_unless(sets_out, "there is a goal, or walls and no path", "origin")
+        self.refuse_unless(self.has_course, "there is a path, a goal or walls", "steer_limit")
+        planning = "meta_horizon", "meta_step", "margin"
+        self.refuse_unless(self.plans_route, "there are walls, and no path or goal", *planning)
         if self.has_course and self.tightest_turn < math.radians(0.01):
             raise ValueError(f"turn = {self.turn:g}: too small to follow a path")
         return self
