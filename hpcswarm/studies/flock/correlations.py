@@ -3,7 +3,8 @@
 The horizon is 5. Scale-free correlations have the exponent 1. The default size reaches only 100
 agents, which is a short range for an exponent. The correlation length is the first zero after the
 function's peak, which passes over the dip at contact range; we changed to that estimator after
-seeing results.
+seeing results. With the count score, the function of 50 agents barely rises above 0, so its length,
+and the exponent from the default's two runs, are fragile.
 """
 
 from typing import Any
