@@ -208,8 +208,7 @@ class _ModelSweep:
         for observer in cells.observers:
             settings = settings_of(observer).items()
             self.header.bound |= {f"{name_of(observer)} {name}": value for name, value in settings}
-        for name in cells.grid.vary:
-            self.header.parameters.pop(name, None)
+        self.header.parameters = found.fixed
         self.header.sweep = {"keep": keep, "observe": [name_of(f) for f in cells.observers]}
 
     def attach(self, output: Output) -> None:

@@ -1,6 +1,6 @@
 """Check every point of a model's grid before any work, and see what they will cost."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ class Survey(NamedTuple):
     """Each point's `work`, and the points that need the least work, the most, and most memory.
 
     `user_code` names the user's functions that any point calls, and `input_files` those it reads.
+    `fixed` has the parameters that all points share. A default may follow a varied parameter.
     """
 
     work: Floats
@@ -25,6 +26,7 @@ class Survey(NamedTuple):
     largest: Model
     user_code: list[str]
     input_files: list[str]
+    fixed: dict[str, Any]
 
 
 def survey(model: Model, grid: Grid, start: State | None, inputs: Inputs | None = None) -> Survey:
@@ -32,8 +34,10 @@ def survey(model: Model, grid: Grid, start: State | None, inputs: Inputs | None 
     work: list[float] = []
     user_code: set[str] = set()
     files: set[str] = set()
+    first, varied = model.replace(**next(grid.points())), set(grid.vary)
     for values in grid.points():
         point = model.replace(**values)
+        varied.update(n for n in type(model).model_fields if getattr(point, n) != getattr(first, n))
         point = point.starting_from(start) if start else point
         files.update(point.input_files())
         point = inputs.read_by(point) if inputs else point
@@ -45,4 +49,5 @@ def survey(model: Model, grid: Grid, start: State | None, inputs: Inputs | None 
         cheapest = min(cheapest, point, key=lambda other: other.work())
         dearest = max(dearest, point, key=lambda other: other.work())
         largest = max(largest, point, key=lambda other: other.memory())
-    return Survey(np.array(work), cheapest, dearest, largest, sorted(user_code), sorted(files))
+    extremes, fixed = (cheapest, dearest, largest), first.model_dump(mode="json", exclude=varied)
+    return Survey(np.array(work), *extremes, sorted(user_code), sorted(files), fixed)
