@@ -101,7 +101,7 @@ for _job in JOBS:
     COMMANDS.add(f"`{_job.command.partition(' --out')[0]}`", _three_ways, _job)
 
 
-@STARTING.cases("`{}`", *zip(("--help", "recipe", "job flock", "reproduce")))
+@STARTING.cases("`{}`", *zip(("--help", "recipe", "job flock --out=a.h5", "reproduce")))
 def _without_kernels(command: str) -> list[str]:
     best = min(cost_of([*HPCSWARM, *command.split()]) for _ in range(3))
     return [at_most(best.seconds, 0.5, duration), megabytes(best.memory), ""]
