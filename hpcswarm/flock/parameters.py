@@ -51,7 +51,7 @@ class Flock(Perturbations, Steering, Model):
             raise InputError(
                 "decide = network: a network sees discs all round, and picks among fixed moves"
             )
-        if self.decide == "network" and (self.dim == 3 or self.has_hazards or self.has_species):
+        if self.decide == "network" and (self.dim == 3 or self.is_perturbed):
             raise InputError(
                 "decide = network: a network knows only an unperturbed flock in the plane"
             )
@@ -60,7 +60,6 @@ class Flock(Perturbations, Steering, Model):
     @model_validator(mode="after")
     def _check_course(self) -> Self:
         self.refuse_unless(self.dim == 2, "dim is 2", "path", "goal", "walls")
-        self.refuse_unless(self.decide == "fsm", "decide is fsm", "prediction_error")
         return self
 
     @model_validator(mode="after")
@@ -176,6 +175,8 @@ class Flock(Perturbations, Steering, Model):
     def starting_from(self, start: State) -> Self:
         if not (found := len(start["position"])):
             raise InputError("nobody is present in the start: choose an earlier start_frame")
+        if self.dim == 2 and start["position"].shape[1:] == (3,):
+            raise InputError("the start is in space: set dim to 3")
         if "agents" in self.model_fields_set and self.agents != found:
             raise InputError(f"agents = {self.agents}: the start has {found}; leave agents out")
         for name, value in (("box", self.box), ("spread", self.spread)):

@@ -17,7 +17,7 @@ from hpcswarm.flock import flight, reference, scores
 from hpcswarm.flock.angles import angles_of, courses
 from hpcswarm.flock.kernel import DEAD
 from hpcswarm.flock.perturbations.geometry import Arena, angle_of
-from hpcswarm.flock.perturbations.solids import bounced, is_clear
+from hpcswarm.flock.perturbations.solids import bounced, is_clear, read_obstacles
 from hpcswarm.parallel.serial import alone
 from hpcswarm.view.decision import draw_decision
 
@@ -298,6 +298,15 @@ def test_a_control_with_none_flies_as_the_plain_flock(name, given):
     assert_array_equal(first.frames["position"], second.frames["position"])
 
 
+def test_a_table_of_spheres_is_not_read_as_discs():
+    for header, complaint in ("", "needs a header"), ("x,y,z,radius\n", "set dim to 3"):
+        Path("rocks.csv").write_text(f"{header}150,20,30,5\n")
+        with pytest.raises(InputError, match=complaint):
+            Flock(obstacles="rocks.csv").check()
+    Path("rocks.csv").write_text("x,y,z,radius\n150,20,0,5\n")
+    assert read_obstacles(Flock(obstacles="rocks.csv")).tolist() == [[150, 20, 0, 5]]
+
+
 def test_stored_parameters_stay_valid():
     """A file holds the defaults of its day, even of parameters that had no effect in its run."""
     stored = {"resolution": 48, "target_order": 0.98, "expected_turn": 3.75, "samples": 8}
@@ -344,6 +353,7 @@ def test_a_sweep_may_turn_perturbations_on_and_off():
         ({"subgroups": 0.5, "subgroup_speed": 1}, "speed_change"),
         ({"leaders": 0.001}, "nobody"),
         ({"leaders": 0.5, "decide": "network"}, "unperturbed"),
+        ({"prediction_error": 5, "decide": "network"}, "unperturbed"),
     ],
 )
 def test_bad_perturbations_are_refused(given, complaint):

@@ -12,9 +12,10 @@ from scipy.spatial.transform import Rotation
 
 import hpcswarm
 from hpcswarm import Flock, run
+from hpcswarm.engine.hdf import read_header
 from hpcswarm.errors import InputError
 from hpcswarm.flock import Rules, reference, scores
-from hpcswarm.flock.angles import courses
+from hpcswarm.flock.angles import courses, named_angles
 from hpcswarm.flock.predictors import predict
 from hpcswarm.flock.space.sensors import bands, sensor_map
 from hpcswarm.numerics.caps import grid_of
@@ -57,15 +58,9 @@ def assert_close(found, expected, score):
     ),
 )
 def test_kernel_matches_the_reference(seed, given):
-    (positions, angles), rules = (
-        scattered(seed, 6, 9),
-        Rules(dim=3, horizon=2, resolution=32, **given),
-    )
-    state = {
-        "position": positions,
-        "heading": angles[:, 0].copy(),
-        "elevation": angles[:, 1].copy(),
-    }
+    positions, angles = scattered(seed, 6, 9)
+    rules = Rules(dim=3, horizon=2, resolution=32, **given)
+    state = {"position": positions} | named_angles(angles)
     expected = reference.scores(positions, angles, rules, predict(rules, state, 0, 1))
     assert_close(scores(positions, angles, **rules.model_dump()), expected, rules.score)
 
@@ -200,13 +195,20 @@ def test_a_run_in_space_opens_elsewhere_and_starts_another():
     assert_allclose(
         hpcswarm.measure(flown, only="order", settle=0).series["order"], flown.measures["order"]
     )
-    with pytest.raises(InputError, match="dim"):
+    with pytest.raises(InputError, match="set dim to 3"):
         run(Flock(), start="a.h5", steps=1)
 
 
 def test_the_defaults_of_space_do_not_follow_a_copy_into_the_plane():
     assert (Flock(dim=3).sensors, Flock(dim=3, threshold=0.5).threshold) == (24, 0.5)
     assert Flock(dim=3).replace(dim=2) == Flock(dim=2)
+
+
+def test_a_resumed_sweep_over_dim_keeps_the_defaults_of_each():
+    flock, options = Flock(agents=4, horizon=1), {"steps": 1, "out": "a.h5"}
+    hpcswarm.sweep(flock, {"dim": [2, 3]}, **options)
+    assert not {"sensors", "threshold"} & read_header(Path("a.h5")).parameters.keys()
+    assert not hpcswarm.resume("a.h5").errors
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,11 @@ def read_obstacles(flock: Perturbations) -> Floats:
     """Rows of x, y, z and radius."""
     names, text = (*"xyz"[: flock.dim], "radius"), flock.obstacles or ""
     if flock.obstacles_are_a_file:
-        table = read_columns(Path(text).expanduser(), names)
+        # A table that was made for space must not pass for one of the plane.
+        unwanted = ("z",) if flock.dim == 2 else ()
+        table = read_columns(Path(text).expanduser(), names, optional=unwanted)
+        if unwanted and np.any(table.get("z")):
+            raise InputError(f"{text} has heights z: set dim to 3, or leave that column out")
         rows = np.column_stack([table[name] for name in names])
     elif any(len(numbers_in(row)) != len(names) for row in text.split(";")):
         raise InputError(f"obstacles = {text:.60}: give each as {','.join(names).upper()}")
