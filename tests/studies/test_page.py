@@ -59,3 +59,13 @@ def test_gathering_shrinks_figures_and_keeps_the_larger_size(script, text, tmp_p
     with pytest.raises(SystemExit, match="has the full size"):
         script.gather(tmp_path / "default")
     assert text.gathered() == {study: record}
+
+
+def test_every_study_has_a_result_with_its_figures(text):
+    records = text.gathered()
+    assert sorted(records) == sorted(catalogue.titles()), (
+        "run python scripts/reproduction.py --run 0"
+    )
+    for study, record in records.items():
+        assert record.study == study and record.findings and record.sizes
+        assert {path.name for path in (text.GATHERED / study).glob("*.png")} == set(record.figures)
