@@ -90,7 +90,8 @@ def checked_snapshot(
         )
     named = named_angles(angles)
     valid = (abs(points) <= LONGEST * rules.radius).all(axis=1) & (abs(named["heading"]) <= 1e6)
-    valid &= abs(named.get("elevation", 0)) <= math.pi / 2 + 1e-6
+    if rules.dim == 3:
+        valid &= abs(named["elevation"]) <= math.pi / 2 + 1e-6
     if not valid.all():
         agent = int(np.argmin(valid))
         in_space_too = ", with an elevation within π/2" if rules.dim == 3 else ""

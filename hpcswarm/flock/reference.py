@@ -64,6 +64,7 @@ def scores(
         flown = np.arange(rules.horizon + 1)[:, None, None] * rules.speed * _course(*angles.T).T
     result = np.empty((len(positions), len(rules.move_names)))
     for agent, k in np.ndindex(result.shape):
+        trees: list[Any]
         if roll_outs is None:
             moves = [(*move, up) for move, up in zip(rules.moves, rules.pitches, strict=True)]
             trees = [[[moves[k]], *[moves] * (rules.horizon - 1)]]

@@ -147,7 +147,9 @@ def test_an_agent_sees_ellipses_except_in_its_blind_spot(browser, senses, behind
 @pytest.mark.parametrize("dim", [2, 3])
 def test_a_hunted_flock_shows_its_predator_and_its_true_decisions(browser, dim):
     flock = hpcswarm.Flock(dim=dim, agents=12, horizon=1, box=20, leaders=0.25, predators=1)
-    run = hpcswarm.run(flock.replace(attack_step=0, danger_growth=0), steps=12, seed=1)
+    # Too wide to dodge at the last step.
+    flock = flock.replace(attack_step=0, danger_growth=0, predator_radius=9)
+    run = hpcswarm.run(flock, steps=12, seed=1)
     assert 0 < run.outcome["caught"] < 12
     hpcswarm.write_player(run, "a.html")
     opened(browser, "a.html")
