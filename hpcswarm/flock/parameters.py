@@ -89,6 +89,11 @@ class Flock(Perturbations, Steering, Model):
     def start_columns(self) -> tuple[str, ...]:  # type: ignore[override]
         return ("x", "y", "heading") if self.dim == 2 else ("x", "y", "z", "heading", "elevation")
 
+    @property
+    def start_extras(self) -> tuple[str, ...]:  # type: ignore[override]
+        """The plane looks for heights, so as not to take a table in space for a flat one."""
+        return ("z",) if self.dim == 2 else ()
+
     def first_state(self, seed: int, start: State | None) -> State:
         from hpcswarm.flock import starting
 
@@ -175,7 +180,8 @@ class Flock(Perturbations, Steering, Model):
     def starting_from(self, start: State) -> Self:
         if not (found := len(start["position"])):
             raise InputError("nobody is present in the start: choose an earlier start_frame")
-        if self.dim == 2 and start["position"].shape[1:] == (3,):
+        heights = start["position"][..., 2:]
+        if self.dim == 2 and start["position"].ndim == 2 and (heights != heights[0]).any():
             raise InputError("the start is in space: set dim to 3")
         if "agents" in self.model_fields_set and self.agents != found:
             raise InputError(f"agents = {self.agents}: the start has {found}; leave agents out")

@@ -26,7 +26,9 @@ def first_state(flock: Flock, seed: int, start: State | None) -> State:
         position = _scattered(flock, seed, solids.obstacles_in(state))
         angles = _aligned(flock, seed)
     else:
-        position, angles = checked_snapshot(start["position"], angles_of(start), flock)
+        position, angles = checked_snapshot(
+            start["position"][..., : flock.dim], angles_of(start), flock
+        )
     state |= {"position": position, "velocity": flock.speed * courses(angles)}
     state |= named_angles(angles) | {"move": np.full(flock.agents, -1, np.int8)}
     if flock.is_steered:

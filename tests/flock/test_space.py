@@ -237,3 +237,14 @@ def test_the_default_flock_holds_together(score):
     flown = run(Flock(dim=3, score=score), steps=300, seed=1)
     assert flown.measures["main_fraction"][-1] > 0.95
     assert flown.summary["order"].mean == pytest.approx(0.985, abs=0.01)
+
+
+def test_a_table_in_space_does_not_start_a_flock_in_the_plane():
+    rows = "0,0,1,0.1,0\n9,3,{},0.2,0\n"
+    for header, complaint in ("x,y,z,heading,elevation\n", "set dim to 3"), ("", "needs a header"):
+        Path("a.csv").write_text(header + rows.format(4))
+        with pytest.raises(InputError, match=complaint):
+            run(Flock(), start="a.csv", steps=0)
+        assert run(Flock(dim=3), start="a.csv", steps=0).state["position"][1].tolist() == [9, 3, 4]
+    Path("level.csv").write_text("x,y,z,heading,elevation\n" + rows.format(1))
+    assert run(Flock(), start="level.csv", steps=0).state["position"].tolist() == [[0, 0], [9, 3]]
