@@ -165,7 +165,7 @@ def test_the_correlation_length_passes_over_a_dip_at_short_range():
 def test_a_runs_file_gives_the_measures_of_the_run():
     run = hpcswarm.run(Flock(agents=20, horizon=3), steps=40, seed=1, out="a.h5")
     found = measure("a.h5")
-    for name in Flock.measures:
+    for name in run.model.measures:
         assert found.summary[name] == pytest.approx(run.summary[name], rel=1e-12)
     assert measure("a.h5", settle=31, every=4).numbers.tolist() == [31, 35, 39]
 

@@ -37,7 +37,7 @@ def numbers_in(value: Any) -> list[float]:
         value = [] if value is None else [value]
     try:
         numbers = [float(item) for item in value]
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise ValueError("must be numbers, with commas or spaces between them") from None
     if not all(abs(number) <= 1e42 for number in numbers):
         raise ValueError("must be finite")
