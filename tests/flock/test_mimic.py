@@ -244,7 +244,7 @@ def test_the_shipped_network_flies_as_fsm_does():
     runs = [hpcswarm.run(Flock(decide="network"), seed=seed, every=1000) for seed in range(1, 11)]
     assert sum(run.measures["main_fraction"][-1] >= 0.9 for run in runs) >= 8
     order, opacity, density = (
-        np.mean([run.summary[name].mean for run in runs]) for name in Flock.measures[:3]
+        np.mean([run.summary[name].mean for run in runs]) for name in Flock().measures[:3]
     )
     assert order == pytest.approx(0.984, abs=0.01)
     assert (opacity, density) == pytest.approx((0.385, 0.0105), rel=0.2)
