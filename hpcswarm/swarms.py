@@ -15,15 +15,14 @@ from hpcswarm.analysis.summary import MEASURES, Measurements, measure_tracks
 from hpcswarm.analysis.tracks import Frame, Species, Tracks
 from hpcswarm.analysis.units import Sampling, Units
 from hpcswarm.engine import hdf
-from hpcswarm.engine.files import PathLike
 from hpcswarm.engine.output import Output
 from hpcswarm.engine.result import Run
-from hpcswarm.engine.settings import Progress
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError
 from hpcswarm.flock.angles import angles_of, courses
 from hpcswarm.numerics.arrays import Array
 from hpcswarm.parallel.team import Comm, team_of
+from hpcswarm.parameters import PathLike, Progress
 from hpcswarm.reopen import load
 
 Swarm: TypeAlias = Run | Tracks | PathLike | Array

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from hpcswarm.errors import InputError
-from hpcswarm.parameters import PathLike as PathLike
+from hpcswarm.parameters import PathLike
 from hpcswarm.usercode import digest_of
 
 

@@ -7,11 +7,12 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from hpcswarm.engine.clock import Clock
-from hpcswarm.engine.settings import Progress, Schedule
+from hpcswarm.engine.settings import Schedule
 from hpcswarm.model import Model, State
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.parallel.stop import Abandoned
 from hpcswarm.parallel.team import Team
+from hpcswarm.parameters import Progress
 
 SEGMENT_BYTES = 16e6
 """A segment ends early at this size, so that memory does not grow with the run."""

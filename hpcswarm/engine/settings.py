@@ -6,7 +6,6 @@ from typing import Annotated, Any, Self, TypeAlias
 from pydantic import BeforeValidator, Field, model_validator
 
 from hpcswarm.parameters import Parameters, Seeded
-from hpcswarm.parameters import Progress as Progress
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _NUMBER = r"\d+(?:\.\d+)?"

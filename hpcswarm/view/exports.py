@@ -8,12 +8,13 @@ import numpy as np
 
 from hpcswarm.analysis.tracks import Frame, Tracks
 from hpcswarm.engine.export import cell_rows, step_rows, write_csv
-from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.engine.files import output_path, replacing
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError, import_extra
 from hpcswarm.flock.perturbations.geometry import in_space
 from hpcswarm.numerics.arrays import Floats, Integers
+from hpcswarm.parameters import PathLike
 from hpcswarm.swarms import Swarm, open_tracks, opened
 from hpcswarm.view.settings import Filming
 from hpcswarm.view.snapshot import body_radius

@@ -5,8 +5,9 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.engine.files import output_path, replacing
 from hpcswarm.errors import InputError
+from hpcswarm.parameters import PathLike
 
 
 def blank_figure(width: float = 6.4, height: float = 4.8) -> Figure:

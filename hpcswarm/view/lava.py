@@ -9,9 +9,10 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont
 
-from hpcswarm.engine.files import PathLike, replacing
+from hpcswarm.engine.files import replacing
 from hpcswarm.futures.lava.rules import GLOVES, SIDE
 from hpcswarm.numerics.arrays import Array
+from hpcswarm.parameters import PathLike
 from hpcswarm.view.colours import BLUE, CATEGORIES, INK, ORANGE, PALETTE
 from hpcswarm.view.movies import SHADES, encoder, movie_path
 

@@ -12,11 +12,11 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from hpcswarm.analysis.tracks import Frame, Tracks
-from hpcswarm.engine.files import PathLike, output_path, replacing
-from hpcswarm.engine.settings import Progress
+from hpcswarm.engine.files import output_path, replacing
 from hpcswarm.errors import InputError, import_extra
 from hpcswarm.numerics.arrays import Array, Floats, Integers
 from hpcswarm.numerics.compiler import kernel
+from hpcswarm.parameters import PathLike, Progress
 from hpcswarm.swarms import Swarm, open_tracks
 from hpcswarm.view.camera import Camera
 from hpcswarm.view.colours import INK, PALETTE, colour_indices, colouring_of, palette_for

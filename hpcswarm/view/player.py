@@ -10,9 +10,8 @@ from typing import Any, get_args
 import numpy as np
 
 from hpcswarm.analysis.tracks import Frame, Tracks
-from hpcswarm.engine.files import PathLike, output_path, replacing
+from hpcswarm.engine.files import output_path, replacing
 from hpcswarm.engine.result import Run
-from hpcswarm.engine.settings import Progress
 from hpcswarm.errors import InputError
 from hpcswarm.flock import Flock
 from hpcswarm.flock.decisions import choose_moves
@@ -21,6 +20,7 @@ from hpcswarm.flock.inspection import sight
 from hpcswarm.flock.perturbations.predators import survivors
 from hpcswarm.numerics.arrays import Array
 from hpcswarm.parallel.team import Comm, Team, team_of
+from hpcswarm.parameters import PathLike, Progress
 from hpcswarm.swarms import Swarm, open_tracks, opened
 from hpcswarm.view.camera import Camera
 from hpcswarm.view.colours import colour_indices, colouring_of, palette_for

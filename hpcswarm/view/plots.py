@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 
 from hpcswarm.analysis.correlations import Correlation
 from hpcswarm.analysis.tracks import Tracks
-from hpcswarm.engine.files import PathLike
 from hpcswarm.engine.result import Run
 from hpcswarm.engine.sweeps.grid import Value
 from hpcswarm.engine.sweeps.means import plain_results
 from hpcswarm.engine.sweeps.storage import Sweep
 from hpcswarm.errors import InputError
 from hpcswarm.numerics.arrays import Array
+from hpcswarm.parameters import PathLike
 from hpcswarm.pso import ParticleSwarm
 from hpcswarm.swarms import Swarm, measure, open_tracks, opened
 from hpcswarm.view.colours import BLUE, GREY, ORANGE
