@@ -31,12 +31,12 @@ RUNS = [
     f"flock {FLOCK} {PERTURBED} --obstacles=60,0,9",
     f"flock {FLOCK} {PERTURBED} --dim=3 --score=continuous --obstacles=20,0,0,3",
     f"mimic fly {FLOCK}",
-    f"{VICSEK} --agents=3000 --neighbours=nearest",
+    f"{VICSEK} --agents=3200 --neighbours=nearest",
     f"{VICSEK} --agents=40000 --dim=3 --every=4",
-    f"{VICSEK} --neighbours=voronoi --vectorial-noise=0.5",
-    "chemistry --switching=0.01 --growth=1.5 --capacity=1300 --set=count_1=1100 --side=150 "
+    f"{VICSEK} --agents=2000 --neighbours=voronoi --vectorial-noise=0.5",
+    "chemistry --switching=0.01 --growth=1.5 --capacity=1300 --set=count_1=1140 --side=150 "
     "--steps=30 --every=15",
-    "pso --function=cec2013:21 --dim=5 --steps=20",
+    "pso --function=cec2013:21 --dim=10 --particles=2050 --steps=5",
     "pursuit --steps=20",
 ]
 SWEEPS = [

@@ -122,8 +122,10 @@ def test_each_study_writes_its_files_and_judges_its_own_runs(study, monkeypatch)
     rows = hpcswarm.reproduce(study, full=True, repeats=3, out="study", threads=1).findings
     assert {file.suffix for file in Path("study").iterdir()} == {".h5", ".png", ".csv", ".json"}
     assert len({row.claim for row in rows}) == len(rows)
-    # Runs as short and as few as these must not pass for the thesis's.
-    assert {"differs", "not comparable"} & {row.verdict for row in rows}
+    # Runs as short and as few as these must not pass for the thesis's. The figure on
+    # synchrony shows only that a correlation is between 0 and 0.9, which holds at any length.
+    verdicts = {row.verdict for row in rows}
+    assert study == "crips-synchrony" or {"differs", "not comparable"} & verdicts
 
 
 @pytest.mark.slow
