@@ -55,6 +55,11 @@ class Lab:
         """Whichever of the two applies."""
         return full if self.full else quick
 
+    def runs(self, usual: int) -> int:
+        """The study's own runs per point, unless the user has chosen otherwise."""
+        self.is_cut_short |= (self.repeats or usual) < usual
+        return self.repeats or usual
+
     def sweep(
         self,
         name: str,
@@ -66,9 +71,8 @@ class Lab:
 
         Where the study asks for `repeats`, the user's choice replaces its own.
         """
-        if self.repeats and "repeats" in options:
-            self.is_cut_short |= self.repeats < options["repeats"]
-            options["repeats"] = self.repeats
+        if "repeats" in options:
+            options["repeats"] = self.runs(options["repeats"])
         left = max(self.clock.deadline - time.monotonic(), 1e-9)
         result = sweep(
             subject,

@@ -152,7 +152,8 @@ def test_most_agents_survive():
 @pytest.mark.slow
 def test_a_network_learns_the_values_and_plays_by_them():
     weights = lava.train(states=100_000, epochs=6, seed=1)
-    exact = values.values_of(rules.random_boards(1000, 0.9, 5), values.judge_of(Valuation()), 0)
+    boards, judge = rules.random_boards(1000, 0.9, 5), values.judge_of(Valuation())
+    exact = values.values_of(np.arange(len(boards)), boards, judge, 0)
     assert lava.misfit(weights) < 0.4 * exact.std()
     game = lava.play(seed=1, network=weights, start=Board((4, 0), ((1, 2), (3, 2), (2, 1), (2, 4))))
     assert lava.value(game.boards[-1]) > 0.11

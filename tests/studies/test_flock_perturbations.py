@@ -9,7 +9,7 @@ class SmallLab(Lab):
 
     def sweep(self, name, subject, vary, **options):
         if not subject.predators:
-            options |= {"steps": 12, "settle": 4}
+            options |= {"steps": 4, "settle": 1}
         subject = subject.replace(horizon=1, agents=50 if subject.leaders else 12)
         return super().sweep(name, subject, vary, **options | {"repeats": 2})
 

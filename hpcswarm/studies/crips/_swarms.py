@@ -63,7 +63,7 @@ def swarms(
     columns = {argument: np.atleast_1d(column).tolist() for argument, column in vary.items()}
     cells, zipped = functools.partial(_batches, digest), [list(axis) for axis in axes]
     # A batch that spans two points of the grid wastes lanes on both.
-    runs = lab.repeats or runs
+    runs = lab.runs(runs)
     batch = min(runs, 4 * WIDTH) if runs % WIDTH else WIDTH
     return lab.sweep(name, cells, columns, zipped=zipped, repeats=runs, batch=batch)
 

@@ -35,7 +35,7 @@ def foresight(run: Run) -> dict[str, Array]:
     for step in range(schedule.first_averaged, schedule.steps - flock.horizon + 1):
         state = {"position": positions[step], "heading": headings[step]}
         now, later = as_complex(positions[step]), as_complex(positions[step + flock.horizon])
-        expected = now + predict(flock, state, schedule.seed, step + 1)[-1]
+        expected = now + as_complex(predict(flock, state, schedule.seed, step + 1)[-1])
         members = main_swarm(positions[step], flock.link_distance())
         misses.append(abs(expected - later)[members].mean() / (flock.horizon * flock.speed))
         swellings.append(expected[members].std() / later[members].std())
