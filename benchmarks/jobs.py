@@ -131,7 +131,7 @@ def _on_lattice(call: Callable[..., object]) -> Callable[..., object]:
     return on_lattice
 
 
-def _train(out: str, threads: int, **options: Any) -> None:
+def _train(out: str, threads: int = 1, **options: Any) -> None:
     mimic.train(mimic.open_samples("samples"), **options).network.save(out)
 
 
